@@ -1,0 +1,79 @@
+package io.firn.core;
+
+import com.google.common.base.Splitter;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/**
+ * A pattern of paths: {@code *} and {@code ?} within a name, {@code **} across folders, {@code
+ * [a-z]} and {@code {a,b}}.
+ */
+public final class Glob {
+  private static final Pattern SPECIAL = Pattern.compile("[*?\\[{\\\\]");
+
+  private static final Pattern PLAIN_FOLDERS = Pattern.compile("(?:[^*?\\[{\\\\]|\\\\.)*/");
+
+  private final Path base;
+  private final String rest;
+  private final int depth;
+  private final PathMatcher matcher;
+
+  private Glob(Path base, String rest) {
+    this.base = base;
+    this.rest = rest;
+    this.depth =
+        rest.contains("**") ? Integer.MAX_VALUE : Splitter.on('/').splitToList(rest).size();
+    // As in shells, "**/" also matches no folder at all.
+    String pattern =
+        rest.contains("{") && rest.indexOf('{') < rest.lastIndexOf("**/")
+            ? rest
+            : rest.replace("**/", "{,**/}");
+    try {
+      this.matcher = FileSystems.getDefault().getPathMatcher("glob:" + pattern);
+    } catch (PatternSyntaxException e) {
+      throw new BadText(
+          Words.quote(rest) + " is not a pattern: " + e.getDescription(),
+          "close the bracket, or put \\ before it");
+    }
+  }
+
+  /** Reads a pattern relative to a folder. One that ends in a slash means all that is below it. */
+  public static Glob under(Path folder, String pattern) {
+    String whole = pattern.isEmpty() || pattern.endsWith("/") ? pattern + "**" : pattern;
+    Matcher folders = PLAIN_FOLDERS.matcher(whole);
+    int cut = folders.lookingAt() ? folders.end() : 0;
+    return new Glob(
+        folder.resolve(whole.substring(0, cut).replaceAll("\\\\(.)", "$1")).normalize(),
+        whole.substring(cut));
+  }
+
+  /** The same pattern below another name for its base. */
+  public Glob at(Path otherBase) {
+    return new Glob(otherBase, rest);
+  }
+
+  /** The deepest folder that holds every match. */
+  public Path base() {
+    return base;
+  }
+
+  /** How many levels below the base a match can lie. */
+  public int depth() {
+    return depth;
+  }
+
+  public boolean matches(Path file) {
+    return file.startsWith(base) && matcher.matches(base.relativize(file));
+  }
+
+  @Override
+  public String toString() {
+    return SPECIAL.matcher(base.toString()).replaceAll("\\\\$0") + "/" + rest;
+  }
+}

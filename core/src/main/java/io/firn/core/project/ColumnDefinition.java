@@ -1,0 +1,20 @@
+package io.firn.core.project;
+
+import io.firn.core.settings.Setting;
+import io.firn.core.type.DataType;
+
+/** A column of a table. Its type alone may stand for it. */
+public record ColumnDefinition(
+    @Setting("An Athena type, with 'not null' if every row needs a value.") ColumnType type) {
+  public static ColumnDefinition parse(String text) {
+    return new ColumnDefinition(ColumnType.parse(text));
+  }
+
+  public DataType dataType() {
+    return type.dataType();
+  }
+
+  public boolean required() {
+    return type.required();
+  }
+}

@@ -1,0 +1,159 @@
+package io.firn.core.project;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.firn.core.error.Code;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Finds what is wrong between the definitions of a project. */
+final class ProjectChecks {
+  private final Project project;
+  private final JsonNode written;
+  private final Function<JsonPointer, Place> places;
+  private final List<Problem> problems = new ArrayList<>();
+
+  private ProjectChecks(Project project, JsonNode written, Function<JsonPointer, Place> places) {
+    this.project = project;
+    this.written = written;
+    this.places = places;
+  }
+
+  /**
+   * Checks a project.
+   *
+   * @param written the project's tree. Names are looked up there, so that a definition with a
+   *     problem of its own is not also called missing.
+   */
+  static List<Problem> check(
+      Project project, JsonNode written, Function<JsonPointer, Place> places) {
+    ProjectChecks checks = new ProjectChecks(project, written, places);
+    if (project.project() == null) {
+      checks.report(at(), "the project has no name", "add a line such as 'project: shop'");
+    } else {
+      checks.checkName(project.name(), at("project"));
+    }
+    for (String section : List.of("stores", "jobs", "rules")) {
+      checks.namesAt(at(section)).forEach(name -> checks.checkName(name, at(section, name)));
+    }
+    for (String name : checks.namesAt(at("tables"))) {
+      project
+          .tables()
+          .forEach(
+              (table, definition) -> {
+                if (table.toString().equalsIgnoreCase(name)) {
+                  checks.checkTable(definition, at("tables", name));
+                }
+              });
+    }
+    project
+        .jobs()
+        .forEach(
+            (name, job) ->
+                checks.checkKnown(
+                    "store", job.load().from().store(), at("jobs", name, "load", "from")));
+    project.rules().forEach(checks::checkRule);
+    return checks.problems;
+  }
+
+  private void checkName(String name, JsonPointer at) {
+    if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]{0,127}")) {
+      report(
+          at,
+          Words.quote(name) + " is not a name",
+          "use up to 128 letters, digits, dashes, dots and underscores");
+    }
+  }
+
+  private void checkTable(TableDefinition table, JsonPointer at) {
+    List<String> columns = namesAt(at.appendProperty("columns"));
+    if (columns.isEmpty() || columns.size() > TableDefinition.MAX_COLUMNS) {
+      report(
+          at,
+          "the table has " + Words.count(columns.size(), "column"),
+          "give it from 1 to " + TableDefinition.MAX_COLUMNS + " under 'columns:'");
+    }
+    for (String column : columns) {
+      if (column.equalsIgnoreCase(TableDefinition.LOAD_COLUMN)
+          || !column.matches("[^\\p{Cntrl}.`]+")
+          || !column.equals(column.strip())) {
+        report(
+            at.appendProperty("columns").appendProperty(column),
+            Words.quote(column) + " cannot be a column's name",
+            "use a name other than _load, without dots, backticks or outer spaces");
+      }
+    }
+    JsonPointer partitionBy = at.appendProperty("partition-by");
+    Set<String> seen = new HashSet<>();
+    for (Partitioning field : table.partitionBy()) {
+      ColumnDefinition column = table.columns().get(field.column());
+      boolean byTime =
+          field.transform() != Partitioning.Transform.IDENTITY && !field.transform().isSized();
+      if (columns.stream().noneMatch(field.column()::equalsIgnoreCase)) {
+        report(
+            partitionBy,
+            "the table has no column " + Words.quote(field.column()),
+            Words.didYouMean(field.column(), columns, "name one of its columns"));
+      } else if (column != null && !field.transform().accepts(column.dataType())) {
+        report(
+            partitionBy,
+            field + " does not apply to the type " + column.dataType(),
+            "choose another transform or column");
+      } else if (!seen.add((byTime ? "time" : field.transform()) + " " + field.column())) {
+        report(
+            partitionBy, field + " repeats an earlier entry for that column", "keep the finer one");
+      }
+    }
+  }
+
+  private void checkRule(String name, RuleDefinition rule) {
+    checkKnown("store", rule.files().store(), at("rules", name, "files"));
+    checkKnown("job", rule.start(), at("rules", name, "start"));
+    JobDefinition job = project.jobs().get(rule.start());
+    if (job != null
+        && project.stores().containsKey(rule.files().store())
+        && project.stores().containsKey(job.load().from().store())
+        && !job.load().from().holds(rule.files())) {
+      report(
+          at("rules", name, "files"),
+          rule.files()
+              + " is outside "
+              + job.load().from()
+              + ", which is all that the job may read",
+          "narrow the rule's 'files', or widen the job's 'from'");
+    }
+  }
+
+  private void checkKnown(String kind, String name, JsonPointer at) {
+    List<String> known = namesAt(at(kind + "s"));
+    if (!known.contains(name)) {
+      report(
+          at,
+          "the project has no " + kind + " " + Words.quote(name),
+          Words.didYouMean(name, known, "define it under '" + kind + "s:'"));
+    }
+  }
+
+  private List<String> namesAt(JsonPointer at) {
+    return written.at(at).properties().stream().map(Map.Entry::getKey).toList();
+  }
+
+  private static JsonPointer at(String... keys) {
+    JsonPointer pointer = JsonPointer.empty();
+    for (String key : keys) {
+      pointer = pointer.appendProperty(key);
+    }
+    return pointer;
+  }
+
+  private void report(JsonPointer at, String cause, String fix) {
+    problems.add(new Problem(Code.BAD_DEFINITION, places.apply(at), cause, fix));
+  }
+}

@@ -1,0 +1,65 @@
+package io.firn.core.project;
+
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
+import io.firn.core.settings.Binder;
+import io.firn.core.settings.Setting;
+import io.firn.core.type.Field;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** A table as a project declares it. */
+public record TableDefinition(
+    @Setting("Each column's name with its Athena type, such as 'bigint not null'.")
+        Map<String, ColumnDefinition> columns,
+    @Setting(
+            "Columns or transforms: year(c), month(c), day(c), hour(c), bucket(N, c), truncate(N,"
+                + " c).")
+        List<Partitioning> partitionBy,
+    @Setting(
+            value = "The zone of times that name none. Times with an offset are moved to it.",
+            otherwise = "UTC")
+        ZoneId zone,
+    @Setting(
+            value = "Whether rows carry their load in _load, which undo and replace need.",
+            otherwise = "true")
+        boolean trace) {
+
+  /** The column that holds the number of each row's load. */
+  public static final String LOAD_COLUMN = "_load";
+
+  public static final int MAX_COLUMNS = 2000;
+
+  public TableDefinition {
+    Map<String, ColumnDefinition> lowered = new LinkedHashMap<>();
+    columns.forEach(
+        (name, column) -> {
+          if (lowered.put(name.toLowerCase(Locale.ROOT), column) != null) {
+            throw new BadText(
+                "two columns are named " + Words.quote(name) + " but for their case",
+                "rename one of them");
+          }
+        });
+    columns = Collections.unmodifiableMap(lowered);
+  }
+
+  /** A table with these columns, all optional, and every other setting at its default. */
+  public static TableDefinition of(List<Field> fields) {
+    Map<String, ColumnDefinition> columns = new LinkedHashMap<>();
+    fields.forEach(
+        field ->
+            columns.put(field.name(), new ColumnDefinition(new ColumnType(field.type(), false))));
+    TableDefinition defaults = Binder.defaults(TableDefinition.class);
+    return new TableDefinition(columns, defaults.partitionBy, defaults.zone, defaults.trace);
+  }
+
+  public List<Field> fields() {
+    return columns.entrySet().stream()
+        .map(column -> new Field(column.getKey(), column.getValue().dataType()))
+        .toList();
+  }
+}

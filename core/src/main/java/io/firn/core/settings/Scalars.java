@@ -1,0 +1,53 @@
+package io.firn.core.settings;
+
+import com.google.common.base.Throwables;
+import io.firn.core.Choice;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
+import java.lang.reflect.Method;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Reads the values that users write as one piece of text. */
+final class Scalars {
+  private Scalars() {}
+
+  static boolean canParse(Class<?> type) {
+    return !Key.hasKeys(type) || parser(type).isPresent();
+  }
+
+  static Object parse(Class<?> type, String text) {
+    if (type == String.class) {
+      return text;
+    }
+    if (type == boolean.class || type == Boolean.class) {
+      if (!text.matches("(?i)true|false")) {
+        throw new BadText(Words.quote(text) + " is not true or false", "write true or false");
+      }
+      return Boolean.valueOf(text);
+    }
+    if (Choice.class.isAssignableFrom(type)) {
+      return Choice.parse(type.asSubclass(Choice.class), text);
+    }
+    try {
+      if (type == ZoneId.class) {
+        if (!ZoneId.getAvailableZoneIds().contains(text)) {
+          throw new BadText(
+              Words.quote(text) + " is not a time zone", "use a name such as UTC or Asia/Tokyo");
+        }
+        return ZoneId.of(text);
+      }
+      return parser(type).orElseThrow().invoke(null, text);
+    } catch (ReflectiveOperationException e) {
+      Throwables.throwIfUnchecked(Throwables.getRootCause(e));
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Optional<Method> parser(Class<?> type) {
+    return Arrays.stream(type.getMethods())
+        .filter(method -> method.getName().equals("parse"))
+        .findFirst();
+  }
+}

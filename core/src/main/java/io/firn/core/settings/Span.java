@@ -1,0 +1,39 @@
+package io.firn.core.settings;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A length of time as users write it, such as {@code 500ms} or {@code 2h}. */
+public record Span(long amount, String unit) {
+  private static final Pattern FORM = Pattern.compile("([0-9]{1,9}) ?(ms|s|m|h|d)");
+
+  public static Span parse(String text) {
+    Matcher parts = FORM.matcher(text);
+    if (!parts.matches()) {
+      throw new BadText(
+          Words.quote(text) + " is not a length of time",
+          "write a whole number with ms, s, m, h or d, such as 5s");
+    }
+    return new Span(Long.parseLong(parts.group(1)), parts.group(2));
+  }
+
+  public Duration duration() {
+    return switch (unit) {
+      case "ms" -> Duration.ofMillis(amount);
+      case "s" -> Duration.ofSeconds(amount);
+      case "m" -> Duration.ofMinutes(amount);
+      case "h" -> Duration.ofHours(amount);
+      default -> Duration.ofDays(amount);
+    };
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return amount + unit;
+  }
+}

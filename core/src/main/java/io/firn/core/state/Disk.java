@@ -1,0 +1,58 @@
+package io.firn.core.state;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** File operations that survive a loss of power. */
+public final class Disk {
+  private Disk() {}
+
+  /** Makes a file's content, or a folder's list of names, durable. */
+  public static void sync(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
+      channel.force(true);
+    }
+  }
+
+  /** Creates a folder and its parents, each with a durable name. */
+  public static void createFolders(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Path parent = requireNonNull(folder.getParent());
+      createFolders(parent);
+      Files.createDirectories(folder);
+      sync(parent);
+    }
+  }
+
+  /** Writes a file that only its owner can read, and that appears whole or not at all. */
+  public static void writePrivately(Path file, String text) throws IOException {
+    Path folder = requireNonNull(file.getParent());
+    Path draft =
+        Files.createTempFile(
+            folder,
+            ".draft",
+            "",
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    Files.writeString(draft, text);
+    sync(draft);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    sync(folder);
+  }
+
+  /** Deletes a folder with all that it holds, without following links. */
+  public static void deleteTree(Path folder) throws IOException {
+    if (Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+}

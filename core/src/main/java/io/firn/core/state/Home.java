@@ -1,0 +1,60 @@
+package io.firn.core.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.firn.core.TableName;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** The folder that holds one Firn's state, and by default its tables. */
+public record Home(Path root) {
+  /** Opens a home, making it if need be. Only its owner may enter a new one. */
+  public static Home create(Path folder) {
+    try {
+      Path root = folder.toAbsolutePath().normalize();
+      if (!Files.exists(root)) {
+        Disk.createFolders(root);
+        Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwx------"));
+      }
+      Home home = new Home(root.toRealPath());
+      Files.createDirectories(home.root.resolve("locks"));
+      return home;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Path stateDatabase() {
+    return root.resolve("state.db");
+  }
+
+  public Path warehouse() {
+    return root.resolve("warehouse");
+  }
+
+  public Path scratch() {
+    return root.resolve("tmp");
+  }
+
+  public Path adminKey() {
+    return root.resolve("admin.key");
+  }
+
+  /** Holds the address of the running server. */
+  public Path serverAddress() {
+    return root.resolve("server.url");
+  }
+
+  public Path lock(String name) {
+    return root.resolve("locks").resolve(name);
+  }
+
+  /** The lock that whoever changes a table holds. Names can be longer than a file's may. */
+  public Path lock(TableName table) {
+    return lock("table-" + Hashing.farmHashFingerprint64().hashString(table.toString(), UTF_8));
+  }
+}

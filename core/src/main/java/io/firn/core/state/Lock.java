@@ -1,0 +1,89 @@
+package io.firn.core.state;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock that one thread of one process holds at a time. The system frees it if the process dies.
+ */
+public final class Lock implements AutoCloseable {
+  // Closing any handle on a file drops the whole process's lock on it, so threads queue here first.
+  private static final Map<Path, Semaphore> TURNS = new ConcurrentHashMap<>();
+
+  private final Semaphore turn;
+  private final FileChannel channel;
+
+  private Lock(Semaphore turn, FileChannel channel) {
+    this.turn = turn;
+    this.channel = channel;
+  }
+
+  /** Takes the lock, first calling {@code onWait} if another holder makes it wait. */
+  public static Lock take(Path file, Runnable onWait) {
+    return tryTake(file)
+        .orElseGet(
+            () -> {
+              onWait.run();
+              Semaphore turn = turnOf(file);
+              turn.acquireUninterruptibly();
+              return lockFile(file, turn, FileChannel::lock).orElseThrow();
+            });
+  }
+
+  public static Optional<Lock> tryTake(Path file) {
+    Semaphore turn = turnOf(file);
+    return !turn.hasQueuedThreads() && turn.tryAcquire()
+        ? lockFile(file, turn, FileChannel::tryLock)
+        : Optional.empty();
+  }
+
+  private static Semaphore turnOf(Path file) {
+    return TURNS.computeIfAbsent(file, unused -> new Semaphore(1, true));
+  }
+
+  private interface Attempt {
+    @Nullable FileLock on(FileChannel channel) throws IOException;
+  }
+
+  private static Optional<Lock> lockFile(Path file, Semaphore turn, Attempt attempt) {
+    boolean held = false;
+    try {
+      FileChannel channel =
+          FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      try {
+        held = attempt.on(channel) != null;
+      } finally {
+        if (!held) {
+          channel.close();
+        }
+      }
+      return held ? Optional.of(new Lock(turn, channel)) : Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      if (!held) {
+        turn.release();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      turn.release();
+    }
+  }
+}

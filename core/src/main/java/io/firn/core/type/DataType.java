@@ -1,0 +1,53 @@
+package io.firn.core.type;
+
+import static io.firn.core.type.Scalar.BIGINT;
+import static io.firn.core.type.Scalar.DATE;
+import static io.firn.core.type.Scalar.DOUBLE;
+import static io.firn.core.type.Scalar.FLOAT;
+import static io.firn.core.type.Scalar.INT;
+import static io.firn.core.type.Scalar.TIMESTAMP;
+import static io.firn.core.type.Scalar.TIMESTAMPTZ;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.stream.Stream;
+
+/** The type of a column or an expression. Its text is Athena's DDL spelling. */
+public sealed interface DataType permits Scalar, DecimalType, ArrayType, MapType, StructType {
+  /** How deep arrays, maps and structs may nest. */
+  int MAX_DEPTH = 16;
+
+  @JsonCreator
+  static DataType parse(String text) {
+    return TypeParser.parse(text);
+  }
+
+  @JsonValue
+  @Override
+  String toString();
+
+  /** The types without parts that this one is made of. */
+  default Stream<DataType> leaves() {
+    return Stream.of(this);
+  }
+
+  default boolean isNested() {
+    return !(this instanceof Scalar || this instanceof DecimalType);
+  }
+
+  default boolean isWhole() {
+    return this == INT || this == BIGINT;
+  }
+
+  default boolean isFloating() {
+    return this == FLOAT || this == DOUBLE;
+  }
+
+  default boolean isNumber() {
+    return isWhole() || isFloating() || this instanceof DecimalType;
+  }
+
+  default boolean isTime() {
+    return this == DATE || this == TIMESTAMP || this == TIMESTAMPTZ;
+  }
+}

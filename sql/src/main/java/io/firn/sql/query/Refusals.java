@@ -1,0 +1,55 @@
+package io.firn.sql.query;
+
+import io.firn.core.error.BadText;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.trino.sql.tree.Node;
+import java.util.Locale;
+import java.util.function.Supplier;
+
+/** The errors of a statement, each placed at its part. */
+final class Refusals {
+  private Refusals() {}
+
+  static Place place(Node node) {
+    return node.getLocation()
+        .map(at -> place(at.getLineNumber(), at.getColumnNumber()))
+        .orElse(Place.of("sql"));
+  }
+
+  static Place place(int line, int column) {
+    return Place.of("sql").atLine(line).inColumn(Integer.toString(column));
+  }
+
+  static FirnException wrong(Node node, String cause, String fix) {
+    return new FirnException(Code.BAD_SQL, place(node), cause, fix);
+  }
+
+  static FirnException unsupported(Node node, String what) {
+    return new FirnException(
+        Code.UNSUPPORTED,
+        place(node),
+        what + " is not supported",
+        "write it with what docs/sql.md lists");
+  }
+
+  /** Refuses a part by the parser's name for it, such as "create table". */
+  static FirnException unsupported(Node node) {
+    return unsupported(
+        node,
+        node.getClass()
+            .getSimpleName()
+            .replaceAll("(?<=.)(?=[A-Z])", " ")
+            .toUpperCase(Locale.ROOT));
+  }
+
+  /** Runs a rule that knows types but not places. */
+  static <T> T at(Node node, Supplier<T> rule) {
+    try {
+      return rule.get();
+    } catch (BadText e) {
+      throw e.at(Code.BAD_SQL, place(node)).toException();
+    }
+  }
+}

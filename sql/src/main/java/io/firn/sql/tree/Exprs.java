@@ -1,0 +1,202 @@
+package io.firn.sql.tree;
+
+import static io.firn.core.type.Scalar.BIGINT;
+import static io.firn.core.type.Scalar.BOOLEAN;
+import static io.firn.core.type.Scalar.INT;
+import static io.firn.core.type.Scalar.STRING;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.type.ArrayType;
+import io.firn.core.type.DataType;
+import io.firn.core.type.Field;
+import io.firn.core.type.MapType;
+import io.firn.core.type.StructType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Short ways to build expressions. */
+public final class Exprs {
+  private Exprs() {}
+
+  public static Expr text(String value) {
+    return new Expr.Literal(value, STRING);
+  }
+
+  public static Expr number(long value) {
+    return new Expr.Literal(Long.toString(value), (int) value == value ? INT : BIGINT);
+  }
+
+  public static Expr truth(boolean value) {
+    return new Expr.Literal(Boolean.toString(value), BOOLEAN);
+  }
+
+  public static Expr nullOf(DataType type) {
+    return new Expr.Literal(null, type);
+  }
+
+  public static Expr call(Op op, DataType type, Expr... arguments) {
+    return new Expr.Call(op, List.of(arguments), type);
+  }
+
+  public static Expr test(Op op, Expr... arguments) {
+    return call(op, BOOLEAN, arguments);
+  }
+
+  public static Expr and(Expr... conditions) {
+    return fold(Op.AND, List.of(conditions), true);
+  }
+
+  public static Expr or(Expr... conditions) {
+    return fold(Op.OR, List.of(conditions), false);
+  }
+
+  public static Expr allOf(List<Expr> conditions) {
+    return fold(Op.AND, conditions, true);
+  }
+
+  public static Expr anyOf(List<Expr> conditions) {
+    return fold(Op.OR, conditions, false);
+  }
+
+  // Balanced, so that thousands of terms do not nest thousands deep.
+  private static Expr fold(Op op, List<Expr> terms, boolean ofNone) {
+    int size = terms.size();
+    if (size <= 1) {
+      return size == 0 ? truth(ofNone) : terms.get(0);
+    }
+    return test(
+        op,
+        fold(op, terms.subList(0, size / 2), ofNone),
+        fold(op, terms.subList(size / 2, size), ofNone));
+  }
+
+  public static Expr not(Expr condition) {
+    return test(Op.NOT, condition);
+  }
+
+  public static Expr isNull(Expr value) {
+    return test(Op.IS_NULL, value);
+  }
+
+  public static Expr equal(Expr left, Expr right) {
+    return test(Op.EQUAL, left, right);
+  }
+
+  public static Expr less(Expr left, Expr right) {
+    return test(Op.LESS, left, right);
+  }
+
+  public static Expr atMost(Expr left, Expr right) {
+    return test(Op.AT_MOST, left, right);
+  }
+
+  public static Expr matches(Expr value, String regex) {
+    return test(Op.MATCHES, value, text(regex));
+  }
+
+  public static Expr replaceAll(Expr value, String regex, String replacement) {
+    return call(Op.REPLACE_MATCHES, STRING, value, text(regex), text(replacement));
+  }
+
+  public static Expr group(Expr value, String regex, int index) {
+    return call(Op.EXTRACT, STRING, value, text(regex), number(index));
+  }
+
+  public static Expr concat(Expr... parts) {
+    return Arrays.stream(parts)
+        .reduce((left, right) -> call(Op.CONCAT, STRING, left, right))
+        .orElseThrow();
+  }
+
+  public static Expr cast(Expr value, DataType type) {
+    return value.type().equals(type) ? value : new Expr.Cast(value, type, false);
+  }
+
+  public static Expr tryCast(Expr value, DataType type) {
+    return new Expr.Cast(value, type, true);
+  }
+
+  public static Expr.When when(Expr condition, Expr result) {
+    return new Expr.When(condition, result);
+  }
+
+  /** The result of the first true condition, or else null. */
+  public static Expr firstOf(Expr.When... branches) {
+    return new Expr.Case(List.of(branches), nullOf(branches[0].result().type()));
+  }
+
+  public static Expr onlyIf(Expr condition, Expr result) {
+    return firstOf(when(condition, result));
+  }
+
+  public static Expr ifElse(Expr condition, Expr result, Expr otherwise) {
+    return new Expr.Case(List.of(when(condition, result)), otherwise);
+  }
+
+  public static Expr let(Expr value, UnaryOperator<Expr> body) {
+    Expr.Variable name = new Expr.Variable(value.type());
+    return new Expr.Let(name, value, body.apply(name));
+  }
+
+  public static Expr field(Expr struct, Field field) {
+    return call(Op.FIELD, field.type(), struct, text(field.name()));
+  }
+
+  public static Expr transform(Expr array, UnaryOperator<Expr> body) {
+    Expr function = lambda(array, body);
+    return call(Op.TRANSFORM, new ArrayType(function.type()), array, function);
+  }
+
+  public static Expr filter(Expr array, UnaryOperator<Expr> condition) {
+    return call(Op.FILTER, array.type(), array, lambda(array, condition));
+  }
+
+  private static Expr lambda(Expr array, UnaryOperator<Expr> body) {
+    Expr.Variable element = new Expr.Variable(((ArrayType) array.type()).element());
+    return new Expr.Lambda(element, body.apply(element));
+  }
+
+  public static Expr keysOf(Expr map) {
+    return call(Op.MAP_KEYS, new ArrayType(((MapType) map.type()).key()), map);
+  }
+
+  public static Expr valuesOf(Expr map) {
+    return call(Op.MAP_VALUES, new ArrayType(((MapType) map.type()).value()), map);
+  }
+
+  public static Expr mapOf(Expr keys, Expr values) {
+    return call(
+        Op.MAP,
+        new MapType(((ArrayType) keys.type()).element(), ((ArrayType) values.type()).element()),
+        keys,
+        values);
+  }
+
+  /**
+   * Reads a JSON object's values as they are written, into strings or arrays or maps of strings.
+   */
+  public static Expr fromJson(Expr object, StructType shape) {
+    ObjectNode structure = JsonNodeFactory.instance.objectNode();
+    shape.fields().forEach(field -> structure.put(field.name(), DuckDbText.type(field.type())));
+    // DuckDB passes JSON numbers through a double, unless the shape has a decimal somewhere.
+    structure.put("\u0001", "DECIMAL(4,0)");
+    return call(Op.FROM_JSON, shape, object, text(structure.toString()));
+  }
+
+  /** Whether a JSON object has no key twice, and none but these. */
+  public static Expr hasOnlyKeys(Expr object, List<String> known) {
+    Expr expected =
+        new Expr.Call(Op.ARRAY, known.stream().map(Exprs::text).toList(), new ArrayType(STRING));
+    return let(
+        call(Op.JSON_KEYS, expected.type(), object),
+        keys ->
+            ifElse(
+                equal(keys, expected),
+                truth(true),
+                and(
+                    test(Op.HAS_ALL, expected, keys),
+                    equal(call(Op.COUNT_DISTINCT, BIGINT, keys), call(Op.SIZE, BIGINT, keys)))));
+  }
+}

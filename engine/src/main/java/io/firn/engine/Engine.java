@@ -1,0 +1,176 @@
+package io.firn.engine;
+
+import static io.firn.core.type.Scalar.STRING;
+import static io.firn.sql.tree.Exprs.call;
+import static io.firn.sql.tree.Exprs.concat;
+import static io.firn.sql.tree.Exprs.nullOf;
+import static io.firn.sql.tree.Exprs.text;
+import static io.firn.sql.tree.Exprs.when;
+import static java.util.stream.Collectors.joining;
+
+import io.firn.core.project.Partitioning;
+import io.firn.core.project.TableDefinition;
+import io.firn.core.state.Scratch;
+import io.firn.lake.IcebergTypes;
+import io.firn.lake.LakeTable;
+import io.firn.lake.Layout;
+import io.firn.lake.NewFile;
+import io.firn.sql.convert.Conversion;
+import io.firn.sql.tree.DuckDbPrinter;
+import io.firn.sql.tree.DuckDbText;
+import io.firn.sql.tree.Expr;
+import io.firn.sql.tree.Op;
+import io.firn.sql.tree.Query;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The one way from rows to data files. It has an instance of DuckDB to itself. */
+public final class Engine implements AutoCloseable {
+  /** A source, and how its rows become the table's. */
+  public record Input(RowSource source, Conversion conversion) {}
+
+  private final Scratch.Folder spill;
+  private final DuckDb db;
+  private final EngineFunctions functions;
+
+  public Engine(Scratch scratch) {
+    this.spill = scratch.newFolder();
+    this.db = DuckDb.forIngestion(spill.path());
+    this.functions = new EngineFunctions(db);
+  }
+
+  /**
+   * Converts, checks and writes the rows of all inputs in one pass, into a new folder. Rows that
+   * fail a check are left out.
+   */
+  public List<NewFile> write(Layout layout, List<Input> inputs, RowObserver observer, Path folder) {
+    return functions.observed(
+        observer,
+        write -> {
+          List<String> names = List.copyOf(layout.definition().columns().keySet());
+          List<Query.Output> values = inputs.get(0).conversion.values();
+          UnaryOperator<String> valueOf =
+              name ->
+                  name.equals(TableDefinition.LOAD_COLUMN)
+                      ? "load"
+                      : values.get(names.indexOf(name.toLowerCase(Locale.ROOT))).column().name();
+          List<String> columns = new ArrayList<>();
+          layout
+              .schema()
+              .columns()
+              .forEach(
+                  column ->
+                      columns.add(
+                          valueOf.apply(column.name()) + " AS " + DuckDbText.name(column.name())));
+          List<String> keys = new ArrayList<>();
+          for (Partitioning field : layout.definition().partitionBy()) {
+            String key = PartitionKeys.name(keys.size());
+            keys.add(key);
+            columns.add(
+                PartitionKeys.sql(
+                        field,
+                        IcebergTypes.toAthena(layout.schema().findType(field.column())),
+                        valueOf.apply(field.column()))
+                    + " AS "
+                    + DuckDbText.name(key));
+          }
+          String rows =
+              inputs.stream()
+                  .map(input -> admittedRows(input, write))
+                  .collect(joining(" UNION ALL "));
+          return ParquetWriter.write(
+                  db,
+                  "SELECT " + String.join(", ", columns) + " FROM (" + rows + ")",
+                  layout.schema(),
+                  keys,
+                  null,
+                  folder)
+              .stream()
+              .map(
+                  file ->
+                      new NewFile(
+                          file.path(),
+                          file.bytes(),
+                          PartitionKeys.parse(layout.spec(), file.keys()),
+                          file.metrics(),
+                          null))
+              .toList();
+        });
+  }
+
+  private static String admittedRows(Input input, long write) {
+    DuckDbPrinter printer = new DuckDbPrinter();
+    List<Expr.When> faults =
+        input.conversion.checks().stream()
+            .map(
+                check ->
+                    when(
+                        check.failed(),
+                        call(
+                            Op.COALESCE,
+                            STRING,
+                            concat(text(check.column() + ":"), check.shown()),
+                            text(Integer.toString(check.column())))))
+            .toList();
+    Expr fault = faults.isEmpty() ? nullOf(STRING) : new Expr.Case(faults, nullOf(STRING));
+    String values =
+        input.conversion.values().stream()
+            .map(value -> value.column().name())
+            .collect(joining(", "));
+    return "(SELECT %1$s, load FROM (SELECT %1$s, load, firn_admit(%2$s, load, line, %3$s) AS admitted FROM (%4$s)) WHERE admitted)"
+        .formatted(
+            values,
+            write,
+            printer.print(fault),
+            printer.extend(SourceSql.of(input.source, printer), input.conversion.values()));
+  }
+
+  /** The changes that take all rows of some loads out of a table. */
+  public RowRemoval removeLoads(LakeTable table, Set<Long> loads, Path folder) {
+    return RowRemoval.ofLoads(db, table, loads, folder);
+  }
+
+  public List<ParquetColumn> describeParquet(Path file) {
+    return db.call(
+        sql ->
+            sql.list(
+                "DESCRIBE FROM read_parquet("
+                    + DuckDb.fileList(Stream.of(file))
+                    + ", hive_partitioning = false)",
+                row ->
+                    ParquetTypes.column(
+                        row.getString("column_name"), row.getString("column_type"))));
+  }
+
+  /** Reads a source to its end, to learn whether it can be read. */
+  public void readThrough(RowSource source) {
+    db.call(
+        sql ->
+            sql.list(
+                "SELECT max(hash(COLUMNS(*))) FROM ("
+                    + SourceSql.of(source, new DuckDbPrinter())
+                    + ")",
+                row -> row.getString(1)));
+  }
+
+  /** Whether a condition on constants holds. */
+  public boolean holds(Expr condition) {
+    return db.call(
+            sql ->
+                sql.first(
+                    "SELECT " + new DuckDbPrinter().print(condition), row -> row.getBoolean(1)))
+        .orElseThrow();
+  }
+
+  @Override
+  public void close() {
+    try (spill) {
+      db.close();
+    }
+  }
+}

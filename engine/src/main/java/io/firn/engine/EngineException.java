@@ -1,0 +1,49 @@
+package io.firn.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.firn.core.error.Code;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import java.nio.file.Path;
+import java.sql.SQLException;
+
+/** A statement failed in DuckDB. */
+public final class EngineException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  EngineException(SQLException cause) {
+    super(cause.getMessage(), cause);
+  }
+
+  /** Whether the machine failed, rather than the input. */
+  public boolean isOutOfResources() {
+    return summary()
+        .matches(
+            "(?i).*(out of memory|could not write|no space left|too many open files|quota"
+                + " exceeded).*");
+  }
+
+  public boolean mentions(Path file) {
+    return requireNonNullElse(getMessage(), "").contains(file.toString());
+  }
+
+  /** DuckDB's first line. The rest quotes SQL and settings that the user never wrote. */
+  public String summary() {
+    String message = requireNonNullElse(getMessage(), "");
+    // A streamed query wraps its real error in a general one.
+    return message
+        .substring(message.lastIndexOf("\nError: ") + 1)
+        .lines()
+        .findFirst()
+        .orElse("")
+        .replaceFirst("^(Error: )?((Invalid Input|Conversion|Out of Range) Error: )?", "");
+  }
+
+  public Problem at(Place place, Code code, String fix) {
+    return isOutOfResources()
+        ? new Problem(
+            Code.IO_FAILED, place, summary(), "free some memory or disk space, and try again")
+        : new Problem(code, place, summary(), fix);
+  }
+}

@@ -1,0 +1,93 @@
+package io.firn.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import io.firn.sql.tree.DuckDbText;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the result of a SELECT as Parquet files with Iceberg's field ids. */
+final class ParquetWriter {
+  // Parquet's version 2 encodings would be quicker, but Spark before Iceberg 1.11 and older Trino
+  // cannot read them all.
+  // A dictionary is given up early, as trying one is what costs most on a column of distinct
+  // values.
+  private static final String OPTIONS =
+      "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false,"
+          + " DICTIONARY_SIZE_LIMIT 4096, ROW_GROUP_SIZE_BYTES '64MB', FILE_SIZE_BYTES "
+          + TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT
+          + ", RETURN_STATS";
+
+  /** A written file, with the values of the keys that it was split by. */
+  record Written(Path path, long bytes, Metrics metrics, Map<?, ?> keys) {}
+
+  private ParquetWriter() {}
+
+  /**
+   * Writes rows into a new folder.
+   *
+   * @param keys columns of the SELECT, beyond the schema's, by which rows are split into files
+   */
+  static List<Written> write(
+      DuckDb db,
+      String select,
+      Schema schema,
+      List<String> keys,
+      @Nullable String orderBy,
+      Path folder) {
+    String names = keys.stream().map(DuckDbText::name).collect(joining(", "));
+    // A key's value may be too long to name a folder.
+    String split =
+        keys.isEmpty()
+            ? ""
+            : ", PARTITION_BY (%1$s), PARTITION_PATH (md5(to_json(row(%1$s))))".formatted(names);
+    String copy =
+        "COPY (%s) TO %s (%s, FIELD_IDS {%s}%s%s)"
+            .formatted(
+                select,
+                DuckDbText.string(folder.toString()),
+                OPTIONS,
+                fieldIds(schema.columns()),
+                split,
+                orderBy == null ? "" : ", ORDER_BY (" + orderBy + ")");
+    List<Written> files =
+        db.call(
+            sql ->
+                sql.list(
+                    copy,
+                    row ->
+                        new Written(
+                            Path.of(row.getString("filename")),
+                            row.getLong("file_size_bytes"),
+                            FileMetrics.of(
+                                schema,
+                                row.getLong("count"),
+                                (Map<?, ?>) row.getObject("column_statistics")),
+                            row.getObject("partition_keys") instanceof Map<?, ?> values
+                                ? values
+                                : Map.of())));
+    return files.stream().filter(file -> file.metrics.recordCount() > 0).toList();
+  }
+
+  private static String fieldIds(List<Types.NestedField> fields) {
+    return fields.stream()
+        .map(
+            field ->
+                DuckDbText.string(field.name())
+                    + ": "
+                    + (field.type().isPrimitiveType()
+                        ? field.fieldId()
+                        : "{__duckdb_field_id: "
+                            + field.fieldId()
+                            + ", "
+                            + fieldIds(field.type().asNestedType().fields())
+                            + "}"))
+        .collect(joining(", "));
+  }
+}

@@ -1,0 +1,221 @@
+package io.firn.engine;
+
+import static io.firn.core.type.Scalar.STRING;
+import static io.firn.sql.tree.Exprs.cast;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
+import io.firn.core.TableName;
+import io.firn.core.error.Code;
+import io.firn.core.error.Place;
+import io.firn.core.state.Scratch;
+import io.firn.core.type.Field;
+import io.firn.core.type.StructType;
+import io.firn.lake.IcebergTypes;
+import io.firn.lake.Lake;
+import io.firn.lake.LakeTable;
+import io.firn.sql.query.Pushdown;
+import io.firn.sql.query.Rendering;
+import io.firn.sql.query.Statement;
+import io.firn.sql.query.Tables;
+import io.firn.sql.tree.DuckDbPrinter;
+import io.firn.sql.tree.DuckDbText;
+import io.firn.sql.tree.Expr;
+import io.firn.sql.tree.Relation;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.SnapshotSummary;
+import org.duckdb.DuckDBAppender;
+
+/**
+ * Runs users' queries, each in an instance of DuckDB that can open only the files planned for it.
+ */
+public final class Queries {
+  private final Lake lake;
+  private final Map<TableName, SystemTable> systemTables;
+  private final Scratch scratch;
+  private final InstantSource clock;
+  private final Semaphore slots = new Semaphore(DuckDb.QUERY_SLOTS, true);
+
+  public Queries(Lake lake, List<SystemTable> systemTables, Scratch scratch, InstantSource clock) {
+    this.lake = lake;
+    this.systemTables = Maps.uniqueIndex(systemTables, SystemTable::name);
+    this.scratch = scratch;
+    this.clock = clock;
+  }
+
+  public QueryStats run(String sql, QuerySink sink) {
+    Run run = new Run();
+    Statement statement = Statement.analyze(sql, run, run.started);
+    slots.acquireUninterruptibly();
+    try (Scratch.Folder spill = scratch.newFolder();
+        DuckDb db = DuckDb.forQuery(spill.path())) {
+      return run.execute(statement, db, sink);
+    } catch (EngineException e) {
+      throw e.at(
+              Place.of("sql"),
+              Code.QUERY_FAILED,
+              "guard the value with CASE, NULLIF or TRY_CAST, or cast it to a wider type")
+          .toException()
+          .because(e);
+    } finally {
+      slots.release();
+    }
+  }
+
+  /** One query, which sees each table at one moment. */
+  private final class Run implements Tables {
+    private final Instant started = clock.instant();
+    private final Map<TableName, Optional<LakeTable>> tables = new HashMap<>();
+    private final Set<String> allowed = new HashSet<>();
+    private long rows;
+    private long filesScanned;
+    private long filesSkipped;
+    private long bytesScanned;
+
+    @Override
+    public Optional<List<Field>> columns(TableName name) {
+      return Optional.ofNullable(systemTables.get(name))
+          .map(SystemTable::columns)
+          .or(
+              () ->
+                  table(name)
+                      .map(
+                          table ->
+                              ((StructType)
+                                      IcebergTypes.toAthena(table.layout().schema().asStruct()))
+                                  .fields()));
+    }
+
+    @Override
+    public List<TableName> names() {
+      return Stream.concat(lake.names().stream(), systemTables.keySet().stream()).toList();
+    }
+
+    private Optional<LakeTable> table(TableName name) {
+      return tables.computeIfAbsent(name, lake::find);
+    }
+
+    QueryStats execute(Statement statement, DuckDb db, QuerySink sink) {
+      Map<Relation.Scan, String> scans = new HashMap<>();
+      for (Pushdown.Filter filter : Pushdown.of(statement.query())) {
+        SystemTable system = systemTables.get(filter.scan().table());
+        scans.computeIfAbsent(
+            filter.scan(), unused -> system == null ? plan(filter, db) : copy(system, db));
+      }
+      db.confineTo(allowed);
+      DuckDbPrinter printer = new DuckDbPrinter(scan -> requireNonNull(scans.get(scan)));
+      String select =
+          statement.query().columns().stream()
+              .map(column -> printer.print(Rendering.render(column)))
+              .collect(
+                  joining(", ", "SELECT ", " FROM (" + printer.print(statement.query()) + ")"));
+      List<Field> columns = statement.result();
+      DuckDb.statements(db.root())
+          .forEach(
+              select,
+              row -> values(row, columns),
+              values -> {
+                // Not before the first row, so that a query which fails at once prints no header.
+                if (rows++ == 0) {
+                  sink.columns(columns);
+                }
+                sink.row(values);
+              });
+      if (rows == 0) {
+        sink.columns(columns);
+      }
+      return new QueryStats(
+          rows,
+          filesScanned,
+          filesSkipped,
+          bytesScanned,
+          Duration.between(started, clock.instant()).toMillis());
+    }
+
+    private String plan(Pushdown.Filter filter, DuckDb db) {
+      LakeTable table = table(filter.scan().table()).orElseThrow();
+      List<FileScanTask> tasks = table.plan(Pruning.of(filter, constant -> evaluate(constant, db)));
+      long total =
+          table
+              .snapshot()
+              .map(snapshot -> snapshot.summary().get(SnapshotSummary.TOTAL_DATA_FILES_PROP))
+              .map(Long::valueOf)
+              .orElse((long) tasks.size());
+      filesScanned += tasks.size();
+      filesSkipped += total - tasks.size();
+      bytesScanned += tasks.stream().mapToLong(FileScanTask::length).sum();
+      ScanSql.files(tasks)
+          .forEach(file -> Collections.addAll(allowed, file.toString(), DuckDb.pattern(file)));
+      return ScanSql.rows(table.layout().schema(), tasks);
+    }
+  }
+
+  private static List<JsonNode> values(ResultSet row, List<Field> columns) throws SQLException {
+    List<JsonNode> values = new ArrayList<>(columns.size());
+    for (Field column : columns) {
+      values.add(ResultValues.parse(row.getString(values.size() + 1), column.type()));
+    }
+    return values;
+  }
+
+  private static Optional<String> evaluate(Expr constant, DuckDb db) {
+    try {
+      return DuckDb.statements(db.root())
+          .list(
+              "SELECT " + new DuckDbPrinter().print(cast(constant, STRING)),
+              row -> Optional.ofNullable(row.getString(1)))
+          .get(0);
+    } catch (EngineException e) {
+      // The query itself reports this, if a row ever gets there.
+      return Optional.empty();
+    }
+  }
+
+  private static String copy(SystemTable table, DuckDb db) {
+    String name = table.name().table();
+    DuckDb.statements(db.root())
+        .run(
+            table.columns().stream()
+                .map(column -> DuckDbText.name(column.name()) + " VARCHAR")
+                .collect(joining(", ", "CREATE OR REPLACE TABLE " + name + " (", ")")));
+    try (DuckDBAppender appender = db.root().createAppender(name)) {
+      table.read(
+          row -> {
+            try {
+              appender.beginRow();
+              for (String value : row) {
+                appender.append(value);
+              }
+              appender.endRow();
+            } catch (SQLException e) {
+              throw new EngineException(e);
+            }
+          });
+    } catch (SQLException e) {
+      throw new EngineException(e);
+    }
+    return table.columns().stream()
+        .map(
+            column ->
+                "CAST(%1$s AS %2$s) AS %1$s"
+                    .formatted(DuckDbText.name(column.name()), DuckDbText.type(column.type())))
+        .collect(joining(", ", "SELECT ", " FROM " + name));
+  }
+}

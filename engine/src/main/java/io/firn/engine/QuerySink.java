@@ -1,0 +1,13 @@
+package io.firn.engine;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.firn.core.type.Field;
+import java.util.List;
+
+/** Takes a query's result as it comes. */
+public interface QuerySink {
+  void columns(List<Field> columns);
+
+  /** Numbers and booleans are JSON's own; decimals, times and binary are Athena's text. */
+  void row(List<JsonNode> values);
+}

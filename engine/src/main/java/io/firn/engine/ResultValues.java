@@ -1,0 +1,78 @@
+package io.firn.engine;
+
+import static io.firn.core.type.Scalar.BOOLEAN;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.firn.core.Json;
+import io.firn.core.type.ArrayType;
+import io.firn.core.type.DataType;
+import io.firn.core.type.MapType;
+import io.firn.core.type.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the text that {@link Rendering} gave a value. */
+public final class ResultValues {
+  private ResultValues() {}
+
+  public static JsonNode parse(@Nullable String text, DataType type) {
+    if (text == null) {
+      return NullNode.instance;
+    }
+    return typed(type.isNested() ? Json.read(text, JsonNode.class) : TextNode.valueOf(text), type);
+  }
+
+  /** A value as Athena prints it; null has no text. */
+  public static @Nullable String asText(JsonNode value) {
+    return value.isNull() ? null : print(value);
+  }
+
+  private static String print(JsonNode value) {
+    if (value.isArray()) {
+      return value.valueStream().map(ResultValues::print).collect(joining(", ", "[", "]"));
+    }
+    return value.isObject()
+        ? value
+            .propertyStream()
+            .map(entry -> entry.getKey() + "=" + print(entry.getValue()))
+            .collect(joining(", ", "{", "}"))
+        : value.asText();
+  }
+
+  private static JsonNode typed(JsonNode node, DataType type) {
+    JsonNodeFactory nodes = JsonNodeFactory.instance;
+    if (node.isNull()) {
+      return node;
+    }
+    if (type instanceof ArrayType array) {
+      return nodes
+          .arrayNode()
+          .addAll(node.valueStream().map(element -> typed(element, array.element())).toList());
+    }
+    if (type.isNested()) {
+      ObjectNode object = nodes.objectNode();
+      node.forEachEntry(
+          (key, value) ->
+              object.set(
+                  key,
+                  typed(
+                      value,
+                      type instanceof MapType map
+                          ? map.value()
+                          : ((StructType) type).find(key).orElseThrow().type())));
+      return object;
+    }
+    if (type.isFloating()) {
+      // A float keeps the digits that it prints as, not those of its widening.
+      return nodes.numberNode(Double.parseDouble(IcebergValues.floating(node.asText())));
+    }
+    if (type.isWhole()) {
+      return nodes.numberNode(Long.parseLong(node.asText()));
+    }
+    return type == BOOLEAN ? nodes.booleanNode(Boolean.parseBoolean(node.asText())) : node;
+  }
+}

@@ -1,0 +1,88 @@
+package io.firn.engine;
+
+import static io.firn.core.type.Scalar.STRING;
+
+import io.firn.core.type.DataType;
+import io.firn.sql.tree.Expr;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+
+/** Files whose rows the engine reads by itself. */
+public sealed interface RowSource {
+  /** A file, and the load that its rows belong to. */
+  record Part(Path file, long load) {}
+
+  /** The type in which each column is read. */
+  List<DataType> types();
+
+  /** The same way of reading, for other files. */
+  RowSource with(List<Part> files);
+
+  default Expr column(int index) {
+    return new Expr.Column("c" + index, types().get(index));
+  }
+
+  /**
+   * UTF-8 CSV files with one header line, whose rows all have the same width. An empty field is
+   * null, quoted or not, and a row of only those is passed over. Anything else makes the read fail.
+   * Lines are not known.
+   */
+  record Csv(List<Part> parts, char delimiter, int width) implements RowSource {
+    @Override
+    public RowSource with(List<Part> files) {
+      return new Csv(files, delimiter, width);
+    }
+
+    @Override
+    public List<DataType> types() {
+      return Collections.nCopies(width, STRING);
+    }
+  }
+
+  /**
+   * Files of one JSON object a line, with no keys but these. Anything else makes the read fail.
+   * Lines are not known.
+   */
+  record JsonLines(List<Part> parts, List<String> keys) implements RowSource {
+    @Override
+    public RowSource with(List<Part> files) {
+      return new JsonLines(files, keys);
+    }
+
+    @Override
+    public List<DataType> types() {
+      return Collections.nCopies(keys.size(), STRING);
+    }
+  }
+
+  /** Parquet files with the same columns. A row's number stands for its line. */
+  record Parquet(List<Part> parts, List<ParquetColumn> columns) implements RowSource {
+    @Override
+    public RowSource with(List<Part> files) {
+      return new Parquet(files, columns);
+    }
+
+    @Override
+    public List<DataType> types() {
+      return columns.stream().map(ParquetColumn::readAs).toList();
+    }
+  }
+
+  /**
+   * A CSV file that Firn wrote, whose rows start with their load and line.
+   *
+   * @param loads those whose rows are wanted
+   */
+  record Staged(Path file, int width, int longestRowBytes, List<Long> loads) implements RowSource {
+    @Override
+    public RowSource with(List<Part> files) {
+      return new Staged(file, width, longestRowBytes, files.stream().map(Part::load).toList());
+    }
+
+    @Override
+    public List<DataType> types() {
+      return Collections.nCopies(width, STRING);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package io.firn.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import io.firn.lake.IcebergTypes;
+import io.firn.lake.SyncedFileIO;
+import io.firn.sql.tree.DuckDbText;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+
+/** The SELECT that reads planned data files by field id, without their deleted rows. */
+final class ScanSql {
+  private ScanSql() {}
+
+  /** Reads a table's columns under their own names. */
+  static String rows(Schema schema, List<FileScanTask> tasks) {
+    if (tasks.isEmpty()) {
+      return each(
+          schema.columns(),
+          field -> "CAST(NULL AS " + type(field) + ") AS " + DuckDbText.name(field.name()),
+          "SELECT ",
+          " WHERE false");
+    }
+    String select =
+        each(
+            schema.columns(),
+            field -> "f" + field.fieldId() + " AS " + DuckDbText.name(field.name()),
+            "SELECT ",
+            " FROM ");
+    // Files without deletes are spared the join.
+    return Stream.of(false, true)
+        .map(deletes -> tasks.stream().filter(task -> task.deletes().isEmpty() != deletes).toList())
+        .filter(part -> !part.isEmpty())
+        .map(part -> select + "(" + liveRows(schema.columns(), part) + ")")
+        .collect(joining(" UNION ALL "));
+  }
+
+  /**
+   * Reads some columns, each as f and its id, with {@code task}, an index into the tasks, and
+   * {@code pos}.
+   */
+  static String liveRows(List<Types.NestedField> columns, List<FileScanTask> tasks) {
+    String rows =
+        "SELECT *, CAST(file_index AS BIGINT) AS task, file_row_number AS pos FROM "
+            + read(columns, tasks.stream().map(task -> task.file().location()));
+    List<String> deletes =
+        tasks.stream()
+            .flatMap(task -> task.deletes().stream())
+            .map(DeleteFile::location)
+            .distinct()
+            .toList();
+    if (deletes.isEmpty()) {
+      return rows;
+    }
+    Types.NestedField path = MetadataColumns.DELETE_FILE_PATH;
+    Types.NestedField position = MetadataColumns.DELETE_FILE_POS;
+    return "FROM (%s) ANTI JOIN (SELECT task, f%s AS pos FROM %s JOIN (%s) ON f%s = location) USING (task, pos)"
+        .formatted(
+            rows,
+            position.fieldId(),
+            read(List.of(path, position), deletes.stream()),
+            locations(tasks),
+            path.fieldId());
+  }
+
+  /** Pairs each {@code task} with its data file's {@code location}. */
+  static String locations(List<FileScanTask> tasks) {
+    return "SELECT unnest(range(%s)) AS task, unnest([%s]) AS location"
+        .formatted(
+            tasks.size(),
+            tasks.stream()
+                .map(task -> DuckDbText.string(task.file().location()))
+                .collect(joining(", ")));
+  }
+
+  /** Every file that reading these tasks opens. */
+  static Stream<Path> files(List<FileScanTask> tasks) {
+    return tasks.stream()
+        .flatMap(
+            task ->
+                Stream.concat(
+                    Stream.of(task.file().location()),
+                    task.deletes().stream().map(DeleteFile::location)))
+        .map(SyncedFileIO::path);
+  }
+
+  private static String read(List<Types.NestedField> columns, Stream<String> locations) {
+    return "read_parquet(%s, hive_partitioning = false, schema = %s)"
+        .formatted(
+            DuckDb.fileList(locations.map(SyncedFileIO::path)),
+            each(
+                columns,
+                field ->
+                    "%1$s: {name: 'f%1$s', type: %2$s, default_value: NULL}"
+                        .formatted(field.fieldId(), DuckDbText.string(type(field))),
+                "MAP {",
+                "}"));
+  }
+
+  private static String type(Types.NestedField field) {
+    return DuckDbText.type(IcebergTypes.toAthena(field.type()));
+  }
+
+  private static String each(
+      List<Types.NestedField> columns,
+      Function<Types.NestedField, String> text,
+      String before,
+      String after) {
+    return columns.stream().map(text).collect(joining(", ", before, after));
+  }
+}

@@ -1,0 +1,137 @@
+package io.firn.engine;
+
+import static io.firn.core.type.Scalar.BOOLEAN;
+import static io.firn.core.type.Scalar.STRING;
+import static io.firn.sql.tree.Exprs.and;
+import static io.firn.sql.tree.Exprs.call;
+import static io.firn.sql.tree.Exprs.field;
+import static io.firn.sql.tree.Exprs.fromJson;
+import static io.firn.sql.tree.Exprs.hasOnlyKeys;
+import static io.firn.sql.tree.Exprs.ifElse;
+import static io.firn.sql.tree.Exprs.test;
+import static io.firn.sql.tree.Exprs.text;
+import static java.util.stream.Collectors.joining;
+
+import io.firn.core.type.Field;
+import io.firn.core.type.StructType;
+import io.firn.sql.tree.DuckDbPrinter;
+import io.firn.sql.tree.DuckDbText;
+import io.firn.sql.tree.Expr;
+import io.firn.sql.tree.Op;
+import io.firn.sql.tree.Query;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The SELECT that reads a source as the columns {@code load}, {@code line}, {@code c0}, {@code c1}
+ * and so on.
+ */
+final class SourceSql {
+  // The sniffer misreads files, and a folder named a=b would overwrite the column a.
+  private static final String CSV_OPTIONS =
+      "auto_detect = false, hive_partitioning = false, compression = 'none', strict_mode = true,"
+          + " allow_quoted_nulls = false, quote = '\"', escape = '\"'";
+  private static final int CSV_BUFFER_BYTES = 8_000_000;
+
+  private SourceSql() {}
+
+  static String of(RowSource source, DuckDbPrinter printer) {
+    if (source instanceof RowSource.Csv csv) {
+      return csv(csv);
+    }
+    if (source instanceof RowSource.JsonLines json) {
+      return jsonLines(json, printer);
+    }
+    return source instanceof RowSource.Parquet parquet
+        ? parquet(parquet)
+        : staged((RowSource.Staged) source);
+  }
+
+  private static String csv(RowSource.Csv csv) {
+    // With the usual null string DuckDB would let a row have one field too many, if that is empty.
+    return "SELECT %s, 0 AS line, %s FROM read_csv(%s, columns = {%s}, header = true, delim = %s, nullstr = chr(10), buffer_size = %s, %s) WHERE %s"
+        .formatted(
+            load(csv.parts()),
+            each(csv, i -> "nullif(t" + i + ", '') AS c" + i),
+            files(csv.parts()),
+            each(csv, i -> "t" + i + ": 'VARCHAR'"),
+            DuckDbText.string(String.valueOf(csv.delimiter())),
+            CSV_BUFFER_BYTES,
+            CSV_OPTIONS,
+            IntStream.range(0, csv.width())
+                .mapToObj(i -> "t" + i + " <> ''")
+                .collect(joining(" OR ")));
+  }
+
+  private static String staged(RowSource.Staged staged) {
+    int longest = Math.max(1024, staged.longestRowBytes());
+    return "FROM read_csv(%s, columns = {load: 'BIGINT', line: 'BIGINT', %s}, header = false, delim = ',', new_line = '\\n', max_line_size = %s, buffer_size = %s, %s) WHERE load IN (%s)"
+        .formatted(
+            DuckDb.fileList(Stream.of(staged.file())),
+            each(staged, i -> "c" + i + ": 'VARCHAR'"),
+            longest,
+            Math.max(CSV_BUFFER_BYTES, 2L * longest),
+            CSV_OPTIONS,
+            staged.loads().stream().map(String::valueOf).collect(joining(", ")));
+  }
+
+  private static String jsonLines(RowSource.JsonLines json, DuckDbPrinter printer) {
+    // read_json would drop unknown keys in silence, and pass every fraction through a double.
+    String lines =
+        "SELECT %s, 0 AS line, json AS object FROM read_ndjson_objects(%s, hive_partitioning = false, compression = 'none')"
+            .formatted(load(json.parts()), files(json.parts()));
+    Expr object = new Expr.Column("object", STRING);
+    StructType shape =
+        new StructType(json.keys().stream().map(key -> new Field(key, STRING)).toList());
+    Expr.Column fields = new Expr.Column("fields", shape);
+    Expr.Column regular = new Expr.Column("regular", BOOLEAN);
+    String parsed =
+        printer.extend(
+            printer.extend(
+                lines, List.of(new Query.Output(regular, hasOnlyKeys(object, json.keys())))),
+            List.of(
+                new Query.Output(
+                    fields,
+                    ifElse(
+                        and(regular, test(Op.STARTS_WITH, object, text("{"))),
+                        fromJson(object, shape),
+                        call(Op.FAIL, shape, text("a record has other keys"))))));
+    return "SELECT load, line, "
+        + each(json, i -> printer.print(field(fields, shape.fields().get(i))) + " AS c" + i)
+        + " FROM ("
+        + parsed
+        + ")";
+  }
+
+  private static String parquet(RowSource.Parquet parquet) {
+    // The columns are renamed first, since one of them may be called file_index.
+    return "SELECT %s, file_row_number + 1 AS line, %s FROM read_parquet(%s, hive_partitioning = false) AS source(%s)"
+        .formatted(
+            load(parquet.parts()),
+            each(
+                parquet,
+                i ->
+                    "CAST(t" + i + " AS " + DuckDbText.type(parquet.types().get(i)) + ") AS c" + i),
+            files(parquet.parts()),
+            each(parquet, i -> "t" + i));
+  }
+
+  private static String load(List<RowSource.Part> parts) {
+    return parts.size() == 1
+        ? "CAST(" + parts.get(0).load() + " AS BIGINT) AS load"
+        : parts.stream()
+            .map(part -> Long.toString(part.load()))
+            .collect(
+                joining(", ", "CAST([", "] AS BIGINT[])[CAST(file_index AS BIGINT) + 1] AS load"));
+  }
+
+  private static String files(List<RowSource.Part> parts) {
+    return DuckDb.fileList(parts.stream().map(RowSource.Part::file));
+  }
+
+  private static String each(RowSource source, IntFunction<String> column) {
+    return IntStream.range(0, source.types().size()).mapToObj(column).collect(joining(", "));
+  }
+}

@@ -1,0 +1,119 @@
+package io.firn.lake;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNullElse;
+
+import io.firn.core.Choice;
+import io.firn.core.project.ColumnDefinition;
+import io.firn.core.project.ColumnType;
+import io.firn.core.project.Partitioning;
+import io.firn.core.project.TableDefinition;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/**
+ * A table's columns and partitioning with their Iceberg ids: all that is needed to write its files.
+ */
+public record Layout(Schema schema, PartitionSpec spec, TableDefinition definition) {
+  static final String ZONE_PROPERTY = "firn.zone";
+
+  private static final Pattern TRANSFORM = Pattern.compile("(\\w+)(?:\\[([0-9]+)])?");
+
+  /** The layout that a table made from this definition gets. */
+  public static Layout of(TableDefinition definition) {
+    AtomicInteger ids = new AtomicInteger();
+    List<Types.NestedField> columns = new ArrayList<>();
+    definition
+        .columns()
+        .forEach(
+            (name, column) ->
+                columns.add(
+                    Types.NestedField.builder()
+                        .withId(ids.incrementAndGet())
+                        .withName(name)
+                        .isOptional(!column.required())
+                        .ofType(IcebergTypes.toIceberg(column.dataType(), ids))
+                        .build()));
+    if (definition.trace()) {
+      columns.add(
+          Types.NestedField.optional(
+              ids.incrementAndGet(), TableDefinition.LOAD_COLUMN, Types.LongType.get()));
+    }
+    Schema schema = TypeUtil.assignIncreasingFreshIds(new Schema(columns));
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    for (Partitioning field : definition.partitionBy()) {
+      String name = partitionName(field, schema);
+      switch (field.transform()) {
+        case IDENTITY -> spec.identity(field.column());
+        case YEAR -> spec.year(field.column(), name);
+        case MONTH -> spec.month(field.column(), name);
+        case DAY -> spec.day(field.column(), name);
+        case HOUR -> spec.hour(field.column(), name);
+        case BUCKET -> spec.bucket(field.column(), field.size(), name);
+        case TRUNCATE -> spec.truncate(field.column(), field.size(), name);
+      }
+    }
+    return new Layout(schema, spec.build(), definition);
+  }
+
+  static Layout of(TableMetadata metadata) {
+    Schema schema = metadata.schema();
+    Map<String, ColumnDefinition> columns = new LinkedHashMap<>();
+    for (Types.NestedField field : schema.columns()) {
+      columns.put(
+          field.name(),
+          new ColumnDefinition(
+              new ColumnType(IcebergTypes.toAthena(field.type()), field.isRequired())));
+    }
+    boolean trace = columns.remove(TableDefinition.LOAD_COLUMN) != null;
+    List<Partitioning> partitionBy =
+        metadata.spec().fields().stream().map(field -> partitioning(field, schema)).toList();
+    return new Layout(
+        schema,
+        metadata.spec(),
+        new TableDefinition(
+            columns, partitionBy, ZoneId.of(metadata.property(ZONE_PROPERTY, "UTC")), trace));
+  }
+
+  /** The id of the column {@code _load}, or 0 if there is none. */
+  public int traceField() {
+    return definition.trace() ? schema.findField(TableDefinition.LOAD_COLUMN).fieldId() : 0;
+  }
+
+  /** Iceberg refuses a partition field that is named like another column. */
+  static String partitionName(Partitioning field, Schema schema) {
+    if (field.transform() == Partitioning.Transform.IDENTITY) {
+      return field.column();
+    }
+    String name =
+        field.column()
+            + "_"
+            + field.transform().word()
+            + (field.size() > 0 ? "_" + field.size() : "");
+    while (schema.findField(name) != null) {
+      name += "_";
+    }
+    return name;
+  }
+
+  private static Partitioning partitioning(PartitionField field, Schema schema) {
+    Matcher parts = TRANSFORM.matcher(field.transform().toString());
+    checkState(parts.matches(), "unknown transform %s", field.transform());
+    return new Partitioning(
+        Choice.parse(Partitioning.Transform.class, parts.group(1)),
+        schema.findColumnName(field.sourceId()),
+        Integer.parseInt(requireNonNullElse(parts.group(2), "0")));
+  }
+}

@@ -1,0 +1,15 @@
+package io.firn.lake;
+
+import java.nio.file.Path;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Parquet file that an engine has written to a temporary folder.
+ *
+ * @param deletesFrom the data file whose rows it deletes, if it holds position deletes
+ */
+public record NewFile(
+    Path path, long bytes, StructLike partition, Metrics metrics, @Nullable DataFile deletesFrom) {}

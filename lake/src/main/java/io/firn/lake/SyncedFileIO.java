@@ -1,0 +1,143 @@
+package io.firn.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import io.firn.core.state.Disk;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+
+/**
+ * Local files whose content and name are on disk once they are closed. Iceberg's own are not
+ * synced.
+ */
+public final class SyncedFileIO implements FileIO {
+  private static final long serialVersionUID = 1;
+
+  private final boolean mayDelete;
+
+  private SyncedFileIO(boolean mayDelete) {
+    this.mayDelete = mayDelete;
+  }
+
+  static FileIO forCatalog() {
+    return new SyncedFileIO(true);
+  }
+
+  /**
+   * A commit that Iceberg takes for failed may have landed, so its clean-up must delete nothing.
+   */
+  static FileIO forCommits() {
+    return new SyncedFileIO(false);
+  }
+
+  /** The file at a location, which other engines may write with a scheme. */
+  public static Path path(String location) {
+    return Path.of(location.replaceFirst("^file:(//)?", ""));
+  }
+
+  @Override
+  public InputFile newInputFile(String location) {
+    return org.apache.iceberg.Files.localInput(path(location).toFile());
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return new Output(path(location));
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    try {
+      if (mayDelete) {
+        Files.deleteIfExists(path(location));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of();
+  }
+
+  private record Output(Path file) implements OutputFile {
+    @Override
+    public PositionOutputStream create() {
+      return open(StandardOpenOption.CREATE_NEW);
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite() {
+      return open(StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING);
+    }
+
+    private PositionOutputStream open(StandardOpenOption... options) {
+      try {
+        Disk.createFolders(requireNonNull(file.getParent()));
+        return new SyncingStream(file, Files.newOutputStream(file, options));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public String location() {
+      return file.toString();
+    }
+
+    @Override
+    public InputFile toInputFile() {
+      return org.apache.iceberg.Files.localInput(file.toFile());
+    }
+  }
+
+  private static final class SyncingStream extends PositionOutputStream {
+    private final Path file;
+    private final OutputStream out;
+    private long position;
+    private boolean closed;
+
+    SyncingStream(Path file, OutputStream out) {
+      this.file = file;
+      this.out = new BufferedOutputStream(out);
+    }
+
+    @Override
+    public long getPos() {
+      return position;
+    }
+
+    @Override
+    public void write(int b) throws IOException {
+      out.write(b);
+      position++;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      out.write(bytes, offset, length);
+      position += length;
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (!closed) {
+        closed = true;
+        out.close();
+        Disk.sync(file);
+        Disk.sync(requireNonNull(file.getParent()));
+      }
+    }
+  }
+}

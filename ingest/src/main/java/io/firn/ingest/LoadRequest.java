@@ -1,0 +1,19 @@
+package io.firn.ingest;
+
+import io.firn.core.TableName;
+import io.firn.core.project.LoadOptions;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Files to load into one table.
+ *
+ * @param force whether to load files that would be held
+ * @param rule the rule that saw them arrive
+ */
+public record LoadRequest(
+    List<Arrival> files,
+    TableName table,
+    LoadOptions options,
+    boolean force,
+    @Nullable String rule) {}

@@ -1,0 +1,126 @@
+package io.firn.ingest.files;
+
+import io.firn.core.Glob;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Code;
+import io.firn.core.error.Place;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Finds the files that a folder or a pattern stands for. */
+public final class FileFinder {
+  private static final Pattern PASSED_OVER =
+      Pattern.compile(
+          "(?is)\\..*|~\\$.*|.*~|.*\\.(part|partial|filepart|tmp|temp|crdownload|download|swp|_copying_)|_(success|temporary|(common_)?metadata|(started|committed)_.*)|thumbs\\.db|desktop\\.ini");
+
+  private FileFinder() {}
+
+  /** Whether a file or a folder is unfinished or hidden, or some tool's note to itself. */
+  public static boolean isPassedOver(Path path) {
+    return PASSED_OVER.matcher(String.valueOf(path.getFileName())).matches();
+  }
+
+  /**
+   * The files that a user named, each once and by its real path. A name that exists is never taken
+   * for a pattern.
+   *
+   * @param onPassedOver hears of the temporary names that were left out
+   */
+  public static List<Path> expand(
+      List<String> words, Path workingFolder, Consumer<Path> onPassedOver) {
+    Set<Path> files = new LinkedHashSet<>();
+    for (String word : words) {
+      try {
+        Path path = workingFolder.resolve(word);
+        List<Path> found = new ArrayList<>();
+        Consumer<Path> add =
+            file -> (isPassedOver(file) ? onPassedOver : (Consumer<Path>) found::add).accept(file);
+        if (Files.isRegularFile(path)) {
+          // A shell's * brings temporary names along; one that is named alone is meant.
+          (words.size() == 1 ? (Consumer<Path>) found::add : add).accept(path);
+        } else if (Files.exists(path) && !Files.isDirectory(path)) {
+          throw new BadText(
+              "this is a pipe or a device, which cannot be read twice",
+              "save its content to a file, and load that");
+        } else {
+          walk(
+              Files.isDirectory(path) ? Glob.under(path, "") : Glob.under(workingFolder, word),
+              folder -> {},
+              add);
+          if (found.isEmpty()) {
+            throw new BadText(
+                Files.isDirectory(path)
+                    ? "the folder has no file to load"
+                    : "no file has this name or matches it",
+                "check the path");
+          }
+        }
+        for (Path file : found.stream().sorted().toList()) {
+          files.add(real(file));
+        }
+      } catch (BadText e) {
+        throw e.at(Code.NOT_FOUND, Place.of(word)).toException();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return List.copyOf(files);
+  }
+
+  /**
+   * A path without links, as far as it exists, so that a file has one name for rules and for {@code
+   * firn load}.
+   */
+  public static Path real(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException e) {
+      Path parent = path.getParent();
+      return parent == null ? path : real(parent).resolve(path.getFileName());
+    }
+  }
+
+  /**
+   * Visits the folders that can hold matches, each before its content, and the matching files.
+   * Links to folders are not followed.
+   */
+  public static void walk(Glob glob, Consumer<Path> onFolder, Consumer<Path> onFile)
+      throws IOException {
+    if (Files.isDirectory(glob.base())) {
+      walk(glob, glob.base(), onFolder, onFile);
+    }
+  }
+
+  /** Walks one folder below a pattern's base. */
+  public static void walk(Glob glob, Path folder, Consumer<Path> onFolder, Consumer<Path> onFile)
+      throws IOException {
+    if (folder.getNameCount() - glob.base().getNameCount() >= glob.depth()) {
+      return;
+    }
+    onFolder.accept(folder);
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      for (Path entry : entries) {
+        if (!Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+          if (glob.matches(entry) && Files.isRegularFile(entry)) {
+            onFile.accept(entry);
+          }
+        } else if (!isPassedOver(entry)) {
+          walk(glob, entry, onFolder, onFile);
+        }
+      }
+    } catch (NoSuchFileException e) {
+      // It was removed while it was being listed.
+    }
+  }
+}

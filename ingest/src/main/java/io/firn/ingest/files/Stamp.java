@@ -1,0 +1,35 @@
+package io.firn.ingest.files;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the file system says of a file's version. If it is unchanged, so is the content. */
+public record Stamp(long bytes, Instant modified, long inode) {
+  /** Empty if there is no regular file at the path. */
+  public static Optional<Stamp> of(Path file) {
+    try {
+      Map<String, Object> attributes =
+          Files.readAttributes(file, "unix:size,lastModifiedTime,ino,isRegularFile");
+      return Optional.of(
+              new Stamp(
+                  (Long) requireNonNull(attributes.get("size")),
+                  ((FileTime) requireNonNull(attributes.get("lastModifiedTime"))).toInstant(),
+                  (Long) requireNonNull(attributes.get("ino"))))
+          .filter(unused -> (Boolean) requireNonNull(attributes.get("isRegularFile")));
+    } catch (IOException gone) {
+      return Optional.empty();
+    }
+  }
+
+  /** The form in which it is stored. */
+  public String text() {
+    return bytes + " " + modified + " " + inode;
+  }
+}

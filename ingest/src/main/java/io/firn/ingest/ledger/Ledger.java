@@ -1,0 +1,252 @@
+package io.firn.ingest.ledger;
+
+import com.google.common.collect.Iterables;
+import io.firn.core.Choice;
+import io.firn.core.Json;
+import io.firn.core.TableName;
+import io.firn.core.error.Problem;
+import io.firn.core.state.StateDatabase;
+import io.firn.core.state.Statements;
+import io.firn.ingest.files.Fingerprint;
+import io.firn.lake.Commit;
+import io.firn.lake.Lake;
+import io.firn.lake.LakeTable;
+import io.firn.lake.Marker;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The record of every load. With the tables' markers it makes each file load once. */
+public final class Ledger {
+  private static final String COLUMNS =
+      "id, table_name, source, hash, bytes, outcome, rows_read, rows_loaded, short_rows,"
+          + " provisional, trace_field, rule, replaces, snapshot, at_millis, problem";
+
+  private final StateDatabase state;
+  private final Lake lake;
+  private final String writer;
+
+  public Ledger(StateDatabase state, Lake lake) {
+    this.state = state;
+    this.lake = lake;
+    Function<Statements, Optional<String>> find =
+        sql -> sql.first("SELECT id FROM writer", row -> row.getString(1));
+    this.writer =
+        state
+            .read(find)
+            .orElseGet(
+                () ->
+                    state.transact(
+                        sql -> {
+                          sql.run(
+                              "INSERT INTO writer (id, last_load) SELECT ?, 0 WHERE NOT EXISTS"
+                                  + " (SELECT 1 FROM writer)",
+                              UUID.randomUUID().toString());
+                          return find.apply(sql).orElseThrow();
+                        }));
+  }
+
+  /** Sets aside numbers for loads, and gives the first. */
+  public long reserve(int count) {
+    return state.transact(
+            sql ->
+                sql.first(
+                        "UPDATE writer SET last_load = last_load + ? RETURNING last_load",
+                        row -> row.getLong(1),
+                        count)
+                    .orElseThrow())
+        - count
+        + 1;
+  }
+
+  /** The loads of a path whose rows are in a table, the newest first. */
+  public List<Load> loadedFrom(String source, LakeTable table) {
+    return select(
+        "source = ? AND table_id = ? AND outcome = 'loaded' ORDER BY id DESC", source, table.id());
+  }
+
+  /** A load of this content from another path that put rows in a table. */
+  public Optional<Load> loadedCopy(Fingerprint content, String source, LakeTable table) {
+    return select(
+            "hash = ? AND table_id = ? AND source <> ? AND outcome = 'loaded' AND rows_loaded > 0"
+                + " LIMIT 1",
+            content.hash(),
+            table.id(),
+            source)
+        .stream()
+        .findFirst();
+  }
+
+  public Optional<Load> find(long id) {
+    return select("id = ?", id).stream().findFirst();
+  }
+
+  /** Whether a load went into this very table, and not into a dropped one of its name. */
+  public boolean belongsTo(Load load, LakeTable table) {
+    return !select("id = ? AND table_id = ?", load.id(), table.id()).isEmpty();
+  }
+
+  /** The held and failed files that nothing has since taken the place of. */
+  public List<Load> unresolved() {
+    return select("unresolved ORDER BY id");
+  }
+
+  public void forEach(Consumer<Load> action) {
+    // In pages, so that a slow reader neither holds the database nor the whole ledger.
+    for (List<Load> page = select("id > 0 ORDER BY id LIMIT 10000");
+        !page.isEmpty();
+        page = select("id > ? ORDER BY id LIMIT 10000", Iterables.getLast(page).id())) {
+      page.forEach(action);
+    }
+  }
+
+  /** The number and name for a table's next commit. */
+  Marker nextMarker(LakeTable table) {
+    return new Marker(
+        writer,
+        table.marker(writer).map(Marker::number).orElse(0L) + 1,
+        UUID.randomUUID().toString());
+  }
+
+  Optional<Marker> lastMarker(LakeTable table) {
+    return table.marker(writer);
+  }
+
+  void store(Batch batch, LakeTable table, Marker marker) {
+    state.write(
+        sql ->
+            sql.run(
+                "INSERT INTO batches (token, table_id, table_name, number, content) VALUES (?, ?,"
+                    + " ?, ?, ?)",
+                marker.token(),
+                table.id(),
+                table.name().toString(),
+                marker.number(),
+                Json.write(batch)));
+  }
+
+  /** Records a batch that changes no table. */
+  void record(Batch batch, @Nullable LakeTable table) {
+    state.write(sql -> apply(sql, batch, table == null ? null : table.id(), null));
+  }
+
+  /** Catches up with commits that landed without being recorded, in every table. */
+  public void reconcile() {
+    for (String name :
+        state.read(
+            sql -> sql.list("SELECT DISTINCT table_name FROM batches", row -> row.getString(1)))) {
+      lake.find(TableName.parse(name)).ifPresent(this::reconcile);
+    }
+  }
+
+  /**
+   * Applies the stored batch that a table's marker names, and forgets those that lost to it. One
+   * with a higher number stays, since its commit may yet land.
+   */
+  void reconcile(LakeTable table) {
+    Marker marker = table.marker(writer).orElse(null);
+    String decided = "FROM batches WHERE table_id = ? AND number <= ?";
+    if (marker != null
+        && !state
+            .read(
+                sql ->
+                    sql.list(
+                        "SELECT token " + decided,
+                        row -> row.getString(1),
+                        table.id(),
+                        marker.number()))
+            .isEmpty()) {
+      state.write(
+          sql -> {
+            sql.first(
+                    "SELECT content FROM batches WHERE token = ?",
+                    row -> Json.read(row.getString(1), Batch.class),
+                    marker.token())
+                .ifPresent(
+                    batch ->
+                        apply(
+                            sql,
+                            batch,
+                            table.id(),
+                            Commit.snapshotOf(table, marker.token()).orElse(null)));
+            sql.run("DELETE " + decided, table.id(), marker.number());
+          });
+    }
+  }
+
+  private static void apply(
+      Statements sql, Batch batch, @Nullable String tableId, @Nullable Long snapshot) {
+    batch
+        .retired()
+        .forEach(
+            (id, outcome) ->
+                sql.run("UPDATE loads SET outcome = ? WHERE id = ?", outcome.word(), id));
+    for (Load offered : batch.loads()) {
+      Load load = offered.landed(batch.traceField(), snapshot);
+      sql.run(
+          "UPDATE loads SET unresolved = FALSE WHERE source = ? AND table_name = ? AND unresolved",
+          load.source(),
+          load.table().toString());
+      if (load.outcome() != Outcome.SKIPPED) {
+        sql.run(
+            "INSERT INTO loads ("
+                + COLUMNS
+                + ", table_id, unresolved) VALUES (?"
+                + ", ?".repeat(17)
+                + ")",
+            load.id(),
+            load.table().toString(),
+            load.source(),
+            load.content().hash(),
+            load.content().bytes(),
+            load.outcome().word(),
+            load.rows().read(),
+            load.rows().loaded(),
+            load.rows().padded(),
+            load.provisional(),
+            load.traceField(),
+            load.rule(),
+            load.replaces(),
+            load.snapshot(),
+            load.atMillis(),
+            load.problem() == null ? null : Json.write(load.problem()),
+            tableId,
+            load.problem() != null);
+      }
+    }
+  }
+
+  private List<Load> select(String condition, Object... values) {
+    return state.read(
+        sql ->
+            sql.list("SELECT " + COLUMNS + " FROM loads WHERE " + condition, Ledger::load, values));
+  }
+
+  private static Load load(ResultSet row) throws SQLException {
+    String problem = row.getString("problem");
+    return new Load(
+        row.getLong("id"),
+        TableName.parse(row.getString("table_name")),
+        row.getString("source"),
+        new Fingerprint(row.getString("hash"), row.getLong("bytes")),
+        Choice.parse(Outcome.class, row.getString("outcome")),
+        new Load.Rows(
+            row.getLong("rows_read"), row.getLong("rows_loaded"), row.getLong("short_rows")),
+        row.getBoolean("provisional"),
+        row.getInt("trace_field"),
+        row.getString("rule"),
+        longOrNull(row, "replaces"),
+        longOrNull(row, "snapshot"),
+        row.getLong("at_millis"),
+        problem == null ? null : Json.read(problem, Problem.class));
+  }
+
+  private static @Nullable Long longOrNull(ResultSet row, String column) throws SQLException {
+    return row.getObject(column) instanceof Number number ? number.longValue() : null;
+  }
+}

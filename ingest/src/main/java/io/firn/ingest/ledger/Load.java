@@ -1,0 +1,79 @@
+package io.firn.ingest.ledger;
+
+import io.firn.core.TableName;
+import io.firn.core.error.Problem;
+import io.firn.ingest.files.Fingerprint;
+import io.firn.lake.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file's entry in the ledger.
+ *
+ * @param provisional whether the file was only still, and not known to be whole
+ * @param traceField the id of the table's {@code _load} column then, or 0
+ * @param replaces the load that this one took out of the table
+ */
+public record Load(
+    long id,
+    TableName table,
+    String source,
+    Fingerprint content,
+    Outcome outcome,
+    Rows rows,
+    boolean provisional,
+    int traceField,
+    @Nullable String rule,
+    @Nullable Long replaces,
+    @Nullable Long snapshot,
+    long atMillis,
+    @Nullable Problem problem) {
+
+  /**
+   * A load's counts.
+   *
+   * @param padded how many rows lacked trailing fields, which became null
+   */
+  public record Rows(long read, long loaded, long padded) {
+    public static final Rows NONE = new Rows(0, 0, 0);
+  }
+
+  public Load with(Outcome next, Rows counts, @Nullable Long replaced, @Nullable Problem cause) {
+    return new Load(
+        id,
+        table,
+        source,
+        content,
+        next,
+        counts,
+        provisional,
+        traceField,
+        rule,
+        replaced,
+        snapshot,
+        atMillis,
+        cause);
+  }
+
+  /** This load as it stands once its batch is in the table. */
+  public Load landed(int trace, @Nullable Long inSnapshot) {
+    return new Load(
+        id,
+        table,
+        source,
+        content,
+        outcome,
+        rows,
+        provisional,
+        trace,
+        rule,
+        replaces,
+        outcome == Outcome.LOADED ? inSnapshot : null,
+        atMillis,
+        problem);
+  }
+
+  /** Whether the table can still tell this load's rows from all others. */
+  public boolean isTracedIn(Layout layout) {
+    return rows.loaded == 0 || (traceField != 0 && traceField == layout.traceField());
+  }
+}

@@ -1,0 +1,104 @@
+package io.firn.ingest.read;
+
+import com.google.common.base.Throwables;
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+
+/** The records of CSV text, with their lines. The one record is filled anew at each step. */
+final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords> {
+  private final Place place;
+  private final Iterator<CsvRecords> records;
+  private final List<String> cells = new ArrayList<>();
+  private final BitSet quoted = new BitSet();
+  private long line;
+  private int length;
+
+  CsvRecords(Reader text, char delimiter, Place place) {
+    this.place = place;
+    this.records =
+        de.siegmar.fastcsv.reader.CsvReader.builder()
+            .fieldSeparator(delimiter)
+            .trimWhitespacesAroundQuotes(delimiter != ' ' && delimiter != '\t')
+            .allowUnclosedQuote(false)
+            .maxBufferSize(Limits.ROW_LENGTH)
+            .extraFieldStrategy(de.siegmar.fastcsv.reader.FieldMismatchStrategy.IGNORE)
+            .missingFieldStrategy(de.siegmar.fastcsv.reader.FieldMismatchStrategy.IGNORE)
+            .build(this, text)
+            .iterator();
+  }
+
+  /** Steps to the next record; false at the end. */
+  boolean next() {
+    try {
+      if (!records.hasNext()) {
+        return false;
+      }
+      records.next();
+      return true;
+    } catch (CsvParseException e) {
+      Throwable cause = Throwables.getRootCause(e);
+      Throwables.throwIfInstanceOf(cause, FirnException.class);
+      if (cause instanceof IOException io) {
+        throw new UncheckedIOException(io);
+      }
+      if (String.valueOf(cause.getMessage()).contains("buffer size")) {
+        throw Limits.rowTooLong(place());
+      }
+      throw new FirnException(
+              Code.BAD_ROW,
+              place(),
+              "field " + (cells.size() + 1) + " opens a quote that is not closed at its end",
+              "close the quote, and write a quote within quotes as two")
+          .because(e);
+    }
+  }
+
+  Place place() {
+    return place.atLine(line);
+  }
+
+  long line() {
+    return line;
+  }
+
+  List<String> cells() {
+    return cells;
+  }
+
+  boolean isQuoted(int cell) {
+    return quoted.get(cell);
+  }
+
+  @Override
+  protected void handleBegin(long startingLine) {
+    line = startingLine;
+    length = 0;
+    cells.clear();
+    quoted.clear();
+  }
+
+  @Override
+  protected void handleField(int index, char[] text, int offset, int size, boolean inQuotes) {
+    length += size + 1;
+    if (length > Limits.ROW_LENGTH) {
+      throw Limits.rowTooLong(place());
+    }
+    quoted.set(index, inQuotes);
+    cells.add(size == 0 ? "" : new String(text, offset, size));
+  }
+
+  @Override
+  protected CsvRecords buildRecord() {
+    return this;
+  }
+}

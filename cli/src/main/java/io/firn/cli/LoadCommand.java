@@ -1,0 +1,73 @@
+package io.firn.cli;
+
+import com.google.common.collect.Lists;
+import io.firn.core.TableName;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Code;
+import io.firn.core.error.Place;
+import io.firn.core.error.Words;
+import io.firn.core.project.LoadOptions;
+import io.firn.ingest.Receipt;
+import io.firn.ingest.files.FileFinder;
+import io.firn.jobs.Firn;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "load",
+    description = "Load CSV, JSON Lines or Parquet files into a table, making it if need be.")
+final class LoadCommand implements Callable<Integer> {
+  @ParentCommand private Main main;
+  @Spec private CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Files, folders or patterns such as 'raw/**/*.csv'.")
+  private List<String> words;
+
+  @Option(names = "--into", paramLabel = "DB.TABLE", required = true, description = "The table.")
+  private String into;
+
+  @Option(names = "--force", description = "Load files that would be held, adding their rows.")
+  private boolean force;
+
+  @Override
+  public Integer call() throws IOException {
+    TableName table = table();
+    LoadOptions options = OptionFlags.read(spec, LoadOptions.class);
+    PrintWriter err = main.shell().err();
+    List<Path> files =
+        FileFinder.expand(
+            words,
+            main.shell().folder(),
+            file ->
+                err.println(
+                    Words.printable("Passed over " + file + ": its name is temporary or hidden.")));
+    Receipt receipt;
+    try (Firn firn = main.connect();
+        ProgressLine progress = new ProgressLine(main)) {
+      receipt = firn.load(Lists.transform(files, Path::toString), table, options, force, progress);
+    }
+    receipt.problems().forEach(problem -> err.println(problem.render()));
+    main.print(receipt, () -> Reports.receipt(receipt));
+    return receipt.problems().isEmpty() ? 0 : 1;
+  }
+
+  private TableName table() {
+    try {
+      return TableName.parse(into);
+    } catch (BadText e) {
+      throw e.at(Code.BAD_CALL, Place.of("--into")).toException();
+    }
+  }
+}

@@ -1,0 +1,217 @@
+package io.firn.cli;
+
+import com.google.common.collect.Lists;
+import io.firn.core.Json;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.state.Home;
+import io.firn.jobs.Firn;
+import io.firn.jobs.LocalFirn;
+import io.firn.jobs.Seams;
+import io.firn.server.AdminKey;
+import io.firn.server.Discovery;
+import io.firn.server.RemoteFirn;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code firn} command. */
+@Command(
+    name = "firn",
+    description = "Turns arriving files into checked, queryable Apache Iceberg tables.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {"", "Exit codes: 0 success, 1 the work failed, 2 a wrong call or definition."})
+public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          LoadCommand.class,
+          SqlCommand.class,
+          UndoCommand.class,
+          InitCommand.class,
+          ValidateCommand.class,
+          PlanCommand.class,
+          ApplyCommand.class,
+          SchemaCommand.class,
+          ServeCommand.class,
+          StatusCommand.class,
+          EnvCommand.class);
+
+  @Option(
+      names = "--home",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "Where state lives. Default: FIRN_HOME, else ./.firn.")
+  private @Nullable Path home;
+
+  @Option(
+      names = "--json",
+      scope = ScopeType.INHERIT,
+      description = "Print results and errors as JSON.")
+  private boolean json;
+
+  @Option(
+      names = "--debug",
+      scope = ScopeType.INHERIT,
+      description = "Print the stack trace of an error.")
+  private boolean debug;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  private final Shell shell;
+  private final Seams seams;
+
+  Main(Shell shell, Seams seams) {
+    this.shell = shell;
+    this.seams = seams;
+  }
+
+  public static void main(String[] arguments) {
+    // Not exit(), which would block while a stop signal waits for this thread.
+    Runtime.getRuntime().halt(new Main(Shell.ofProcess(), Seams.real()).run(arguments));
+  }
+
+  int run(String... arguments) {
+    CommandLine line = new CommandLine(this);
+    // Describing every command to the parser would double its start-up time.
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                type ->
+                    arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+            .toList();
+    for (Class<?> type : named.isEmpty() ? COMMANDS : named) {
+      line.addSubcommand(new CommandLine(type));
+    }
+    Optional.ofNullable(line.getSubcommands().get("load"))
+        .ifPresent(load -> OptionFlags.addTo(load.getCommandSpec(), LoadOptions.class));
+    line.getCommandSpec().version("firn " + Main.class.getPackage().getImplementationVersion());
+    line.setOut(shell.out())
+        .setErr(shell.err())
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setUsageHelpWidth(100)
+        .setUsageHelpLongOptionsMaxWidth(32);
+    line.setParameterExceptionHandler((wrong, all) -> wrongCall(wrong, List.of(all)))
+        .setExecutionExceptionHandler((failure, command, parsed) -> fail(failure));
+    try {
+      return arguments.length == 0 ? line.execute("--help") : line.execute(arguments);
+    } catch (OutOfMemoryError | StackOverflowError | LinkageError e) {
+      return fail(e);
+    } finally {
+      shell.out().flush();
+      shell.err().flush();
+    }
+  }
+
+  private int wrongCall(ParameterException wrong, List<String> arguments) {
+    json |= arguments.contains("--json");
+    String command = wrong.getCommandLine().getCommandSpec().qualifiedName();
+    List<String> near =
+        wrong instanceof CommandLine.UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
+    return fail(
+        new FirnException(
+            Code.BAD_CALL,
+            Place.of(command),
+            String.valueOf(wrong.getMessage()),
+            (near.isEmpty() ? "" : "did you mean " + Words.quote(near.get(0)) + "? Else ")
+                + "see '"
+                + command
+                + " --help'"));
+  }
+
+  private int fail(Throwable failure) {
+    List<Problem> problems = Problem.of(failure);
+    if (json) {
+      shell.out().println(Json.write(Map.of("problems", problems)));
+    }
+    shell.out().flush();
+    problems.forEach(problem -> shell.err().println(problem.render()));
+    if (debug) {
+      failure.printStackTrace(shell.err());
+    }
+    return problems.get(0).code().kind() == Code.Kind.CALL ? 2 : 1;
+  }
+
+  Shell shell() {
+    return shell;
+  }
+
+  Seams seams() {
+    return seams;
+  }
+
+  boolean wantsJson() {
+    return json;
+  }
+
+  /** Prints a result: as JSON if that was asked for, and else as these lines. */
+  void print(Object result, Supplier<List<String>> lines) {
+    (json ? List.of(Json.write(result)) : Lists.transform(lines.get(), Words::printable))
+        .forEach(shell.out()::println);
+    shell.out().flush();
+  }
+
+  Path homeFolder() {
+    return shell
+        .folder()
+        .resolve(home != null ? home : Path.of(shell.variable("FIRN_HOME").orElse(".firn")))
+        .normalize();
+  }
+
+  Home home() {
+    return Home.create(homeFolder());
+  }
+
+  /**
+   * The server that commands go through: the one in FIRN_URL, unless a home is named here; or else
+   * the home's.
+   */
+  Optional<RemoteFirn> server() throws IOException {
+    Optional<String> url = shell.variable("FIRN_URL").filter(unused -> home == null);
+    if (url.isPresent()) {
+      if (!url.get().matches("https?://[\\w.:\\[\\]-]+/?")) {
+        throw new FirnException(
+            Code.BAD_CALL,
+            Place.of("FIRN_URL"),
+            Words.quote(url.get()) + " is not a server's address",
+            "write it like http://127.0.0.1:8642");
+      }
+      return Optional.of(
+          new RemoteFirn(URI.create(url.get()), shell.variable("FIRN_TOKEN").orElse("").strip()));
+    }
+    Optional<URI> address = Discovery.find(home());
+    return address.isPresent()
+        ? Optional.of(new RemoteFirn(address.get(), AdminKey.read(home()).token()))
+        : Optional.empty();
+  }
+
+  Firn connect() throws IOException {
+    return server().<Firn>map(remote -> remote).orElseGet(() -> new LocalFirn(home(), seams));
+  }
+}

@@ -1,0 +1,156 @@
+package io.firn.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategies;
+import io.firn.core.Json;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.error.Words;
+import io.firn.core.type.Field;
+import io.firn.engine.QuerySink;
+import io.firn.engine.ResultValues;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Prints a query's rows as they come, a page at a time. */
+final class ResultPrinter implements QuerySink {
+  /** The ways to print a result. */
+  enum Format {
+    TABLE,
+    CSV,
+    JSON
+  }
+
+  /** A table's columns are as wide as its first page needs. */
+  private static final int PAGE_ROWS = 1_000;
+
+  private final Format format;
+  private final PrintWriter out;
+  private final List<List<JsonNode>> page = new ArrayList<>();
+  private List<Field> columns = List.of();
+  private int[] widths = {};
+  private boolean started;
+
+  ResultPrinter(Format format, PrintWriter out) {
+    this.format = format;
+    this.out = out;
+  }
+
+  @Override
+  public void columns(List<Field> result) {
+    columns = result;
+  }
+
+  @Override
+  public void row(List<JsonNode> values) {
+    page.add(values);
+    if (page.size() == PAGE_ROWS) {
+      finishPage();
+    }
+  }
+
+  /** Prints the rows that are held back. */
+  void finishPage() {
+    try {
+      switch (format) {
+        case TABLE -> printTable();
+        case CSV -> printCsv();
+        case JSON -> printJson();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    started = true;
+    page.clear();
+    if (out.checkError()) {
+      throw new FirnException(
+          Code.IO_FAILED,
+          Place.of("output"),
+          "the rest of the result could not be written",
+          "use LIMIT if only the first rows are wanted; else check the free space");
+    }
+  }
+
+  private void printTable() {
+    List<String> names = columns.stream().map(column -> Words.printable(column.name())).toList();
+    List<List<String>> rows =
+        page.stream()
+            .map(
+                row ->
+                    row.stream()
+                        .map(
+                            value ->
+                                Words.printable(
+                                    requireNonNullElse(ResultValues.asText(value), "NULL")))
+                        .toList())
+            .toList();
+    if (!started) {
+      widths =
+          IntStream.range(0, names.size())
+              .map(
+                  i ->
+                      Stream.concat(Stream.of(names), rows.stream())
+                          .mapToInt(row -> TextGrid.width(row.get(i)))
+                          .max()
+                          .orElse(0))
+              .toArray();
+      printCells(names);
+      printCells(Arrays.stream(widths).mapToObj("-"::repeat).toList());
+    }
+    rows.forEach(this::printCells);
+  }
+
+  private void printCells(List<String> cells) {
+    out.println(
+        IntStream.range(0, cells.size())
+            .mapToObj(i -> TextGrid.pad(cells.get(i), widths[i], columns.get(i).type().isNumber()))
+            .collect(joining("  "))
+            .stripTrailing());
+  }
+
+  private void printCsv() throws IOException {
+    CsvWriter csv =
+        CsvWriter.builder()
+            .lineDelimiter(LineDelimiter.LF)
+            .quoteStrategy(QuoteStrategies.EMPTY)
+            .build(out);
+    if (!started) {
+      csv.writeRecord(Lists.transform(columns, Field::name));
+    }
+    page.forEach(row -> csv.writeRecord(Lists.transform(row, ResultValues::asText)));
+    csv.flush();
+  }
+
+  private void printJson() throws IOException {
+    // A join can give two columns one name, and an object would keep only the last.
+    Set<String> keys = new LinkedHashSet<>();
+    for (Field column : columns) {
+      String key = column.name();
+      for (int repeat = 2; !keys.add(key); repeat++) {
+        key = column.name() + "_" + repeat;
+      }
+    }
+    for (List<JsonNode> row : page) {
+      ObjectNode object = JsonNodeFactory.instance.objectNode();
+      keys.forEach(key -> object.set(key, row.get(object.size())));
+      out.println(Json.MAPPER.writeValueAsString(object));
+    }
+  }
+}

@@ -1,0 +1,33 @@
+# yaml-language-server: $schema=firn.schema.json
+project: shop
+
+vars:
+  landing: ./landing
+
+stores:
+  landing: { url: '${var:landing}' }
+
+tables:
+  sales.orders:
+    columns:
+      order_id: bigint not null
+      customer_id: bigint
+      order_date: date
+      product_name: string
+      quantity: int
+      unit_price: decimal(10,2)
+      total_amount: decimal(12,2)
+      status: string
+      region: string
+      created_at: timestamp
+      discount_rate: decimal(4,2)
+      note: string
+    partition-by: [month(order_date)]
+    zone: Asia/Tokyo
+
+jobs:
+  load-orders:
+    load: { from: landing/raw/, into: sales.orders }
+
+rules:
+  orders-arrived: { files: landing/raw/**, start: load-orders }

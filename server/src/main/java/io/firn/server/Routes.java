@@ -1,0 +1,142 @@
+package io.firn.server;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.io.ByteStreams;
+import io.firn.core.Json;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.core.project.Project;
+import io.firn.core.settings.Binder;
+import io.firn.jobs.Firn;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HttpResponseException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Firn's own API. */
+record Routes(Firn firn, AdminKey key) {
+  private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
+  private static final int MAX_BODY_BYTES = 64 << 20;
+
+  void addTo(RoutesConfig routes) {
+    // Before routing, so that no route can be added without the check.
+    routes.before(this::requireKey);
+    routes.get("/health", answer((context, reply) -> Map.of("status", "ok")));
+    routes.get("/api/status", answer((context, reply) -> firn.status()));
+    routes.post(
+        "/api/sql",
+        answer(
+            (context, reply) ->
+                firn.query(bind(body(context), Requests.Sql.class).statement(), reply)));
+    routes.post(
+        "/api/loads",
+        answer(
+            (context, reply) -> {
+              Requests.LoadFiles request = bind(body(context), Requests.LoadFiles.class);
+              return firn.load(
+                  request.files(), request.into(), request.options(), request.force(), reply);
+            }));
+    routes.post(
+        "/api/loads/{id}/undo",
+        answer((context, reply) -> firn.undo(loadId(context.pathParam("id")), reply)));
+    routes.post(
+        "/api/plan",
+        answer((context, reply) -> firn.plan(Project.fromJson(body(context).path("project")))));
+    routes.post(
+        "/api/apply",
+        answer(
+            (context, reply) -> {
+              ObjectNode body = body(context);
+              return firn.apply(
+                  Project.fromJson(body.path("project")),
+                  bind(body.without("project"), Requests.Apply.class).allowLoss(),
+                  reply);
+            }));
+    routes.exception(
+        FirnException.class, (failure, context) -> new Reply(context).fail(failure.problems()));
+    routes.exception(
+        HttpResponseException.class,
+        (failure, context) ->
+            new Reply(context)
+                .fail(
+                    List.of(
+                        new Problem(
+                            Code.NOT_FOUND,
+                            Place.of(context.method() + " " + context.path()),
+                            "there is no such route",
+                            "use one that docs/server.md lists"))));
+  }
+
+  private void requireKey(Context context) {
+    if (!context.path().equals("/health") && !key.authorizes(context.header("Authorization"))) {
+      context.header("WWW-Authenticate", "Bearer");
+      throw new FirnException(
+          Code.NOT_AUTHORIZED,
+          Place.of(context.path()),
+          "the request has no valid key",
+          "send 'Authorization: Bearer $FIRN_TOKEN'; 'firn env' prints the token");
+    }
+  }
+
+  private static Handler answer(BiFunction<Context, Reply, Object> work) {
+    return context -> {
+      Reply reply = new Reply(context);
+      try {
+        reply.succeed(work.apply(context, reply));
+      } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
+        List<Problem> problems = Problem.of(e);
+        if (problems.get(0).code() == Code.INTERNAL) {
+          LOG.error("{} failed", context.endpoint().path, e);
+        }
+        reply.fail(problems);
+      }
+    };
+  }
+
+  private static long loadId(String text) {
+    if (!text.matches("[0-9]{1,18}")) {
+      throw new FirnException(
+          Code.BAD_CALL,
+          Place.of("request"),
+          Words.quote(text) + " is not a load's id",
+          "use a number from firn.loads");
+    }
+    return Long.parseLong(text);
+  }
+
+  private static ObjectNode body(Context context) {
+    String cause = "the body is not a JSON object";
+    try {
+      if (Json.MAPPER.readTree(ByteStreams.limit(context.bodyInputStream(), MAX_BODY_BYTES))
+          instanceof ObjectNode object) {
+        return object;
+      }
+    } catch (IOException e) {
+      cause +=
+          ": "
+              + (e instanceof JsonProcessingException json
+                  ? json.getOriginalMessage()
+                  : e.getMessage());
+    }
+    throw new FirnException(
+        Code.BAD_CALL,
+        Place.of("request"),
+        cause,
+        "send one object of at most 64 MiB, as docs/server.md shows");
+  }
+
+  private static <T> T bind(JsonNode body, Class<T> type) {
+    return Binder.bind(body, type, at -> Place.of("request" + at));
+  }
+}

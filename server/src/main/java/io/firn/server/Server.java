@@ -1,0 +1,92 @@
+package io.firn.server;
+
+import com.google.common.base.Throwables;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.state.Home;
+import io.firn.core.state.Lock;
+import io.firn.ingest.watch.RuleWatcher;
+import io.firn.jobs.Firn;
+import io.firn.jobs.LocalFirn;
+import io.firn.jobs.Seams;
+import io.javalin.Javalin;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
+import org.eclipse.jetty.server.AbstractConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.jspecify.annotations.Nullable;
+
+/** The one server of a home: the API on loopback, and the watchers of its rules. */
+public final class Server implements AutoCloseable {
+  private static final String HOST = "127.0.0.1";
+  private static final Duration DRAIN_LIMIT = Duration.ofMinutes(10);
+
+  private static final Duration IDLE_LIMIT_WHEN_STOPPING = Duration.ofMillis(100);
+
+  private final Home home;
+  private final Lock serving;
+  private final LocalFirn firn;
+  private @Nullable Javalin http;
+
+  /** Takes the home, and does not yet listen or watch. */
+  public Server(Home home, Seams seams) {
+    this.home = home;
+    this.serving = Discovery.claim(home);
+    try {
+      this.firn = new LocalFirn(home, seams);
+    } catch (RuntimeException e) {
+      serving.close();
+      throw e;
+    }
+  }
+
+  public Firn firn() {
+    return firn;
+  }
+
+  /** Starts to listen and to watch, and gives the server's address. Port 0 picks a free one. */
+  public URI start(int port, RuleWatcher.Listener listener) throws IOException {
+    Routes routes = new Routes(firn, AdminKey.readOrCreate(home));
+    Javalin javalin =
+        Javalin.create(
+            config -> {
+              config.startup.showJavalinBanner = false;
+              config.startup.showOldJavalinVersionWarning = false;
+              config.startup.startupWatcherEnabled = false;
+              config.jetty.modifyServer(server -> server.insertHandler(new GracefulHandler()));
+              routes.addTo(config.routes);
+            });
+    try {
+      javalin.start(HOST, port);
+    } catch (RuntimeException e) {
+      throw new FirnException(
+              Code.SERVER_UNAVAILABLE,
+              Place.of(HOST + ":" + port),
+              "the port cannot be used: " + Throwables.getRootCause(e).getMessage(),
+              "choose another with --port, or let --port 0 pick one")
+          .because(e);
+    }
+    http = javalin;
+    org.eclipse.jetty.server.Server jetty = javalin.jettyServer().server();
+    jetty.setStopTimeout(DRAIN_LIMIT.toMillis());
+    ((AbstractConnector) jetty.getConnectors()[0])
+        .setShutdownIdleTimeout(IDLE_LIMIT_WHEN_STOPPING.toMillis());
+    firn.watch(listener);
+    URI address = URI.create("http://" + HOST + ":" + javalin.port());
+    Discovery.announce(home, address);
+    return address;
+  }
+
+  /** Lets the requests and the loads in hand finish, and stops. */
+  @Override
+  public void close() throws IOException {
+    try (serving;
+        firn) {
+      Discovery.withdraw(home);
+      Optional.ofNullable(http).ifPresent(Javalin::stop);
+    }
+  }
+}

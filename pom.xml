@@ -207,6 +207,11 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

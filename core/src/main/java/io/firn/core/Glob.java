@@ -29,11 +29,9 @@ public final class Glob {
     this.rest = rest;
     this.depth =
         rest.contains("**") ? Integer.MAX_VALUE : Splitter.on('/').splitToList(rest).size();
-    // As in shells, "**/" also matches no folder at all.
-    String pattern =
-        rest.contains("{") && rest.indexOf('{') < rest.lastIndexOf("**/")
-            ? rest
-            : rest.replace("**/", "{,**/}");
+    // As in shells, "**/" also matches no folder at all. Braces cannot nest, so within them it
+    // stays.
+    String pattern = rest.replaceAll("\\*\\*/(?![^{]*})", "{,**/}");
     try {
       this.matcher = FileSystems.getDefault().getPathMatcher("glob:" + pattern);
     } catch (PatternSyntaxException e) {

@@ -30,14 +30,11 @@ public final class EngineException extends RuntimeException {
 
   /** DuckDB's first line. The rest quotes SQL and settings that the user never wrote. */
   public String summary() {
-    String message = requireNonNullElse(getMessage(), "");
-    // A streamed query wraps its real error in a general one.
-    return message
-        .substring(message.lastIndexOf("\nError: ") + 1)
+    return requireNonNullElse(getMessage(), "")
         .lines()
         .findFirst()
         .orElse("")
-        .replaceFirst("^(Error: )?((Invalid Input|Conversion|Out of Range) Error: )?", "");
+        .replaceFirst("^(Invalid Input|Conversion|Out of Range) Error: ", "");
   }
 
   public Problem at(Place place, Code code, String fix) {

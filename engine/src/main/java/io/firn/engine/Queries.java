@@ -1,5 +1,6 @@
 package io.firn.engine;
 
+import static com.google.common.base.Preconditions.checkState;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.sql.tree.Exprs.cast;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +12,7 @@ import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.state.Scratch;
+import io.firn.core.state.Statements;
 import io.firn.core.type.Field;
 import io.firn.core.type.StructType;
 import io.firn.lake.IcebergTypes;
@@ -121,26 +123,28 @@ public final class Queries {
       }
       db.confineTo(allowed);
       DuckDbPrinter printer = new DuckDbPrinter(scan -> requireNonNull(scans.get(scan)));
-      String select =
+      Statements sql = DuckDb.statements(db.root());
+      // The driver loses the error of a streamed query. A table can spill, so memory still stays
+      // flat.
+      sql.run(
           statement.query().columns().stream()
-              .map(column -> printer.print(Rendering.render(column)))
+              .map(column -> printer.print(Rendering.render(column)) + " AS text_" + column.name())
               .collect(
-                  joining(", ", "SELECT ", " FROM (" + printer.print(statement.query()) + ")"));
-      List<Field> columns = statement.result();
-      DuckDb.statements(db.root())
-          .forEach(
-              select,
-              row -> values(row, columns),
-              values -> {
-                // Not before the first row, so that a query which fails at once prints no header.
-                if (rows++ == 0) {
-                  sink.columns(columns);
-                }
-                sink.row(values);
-              });
-      if (rows == 0) {
-        sink.columns(columns);
-      }
+                  joining(
+                      ", ",
+                      "CREATE TABLE result AS SELECT ",
+                      " FROM (" + printer.print(statement.query()) + ")")));
+      sink.columns(statement.result());
+      sql.forEach(
+          "FROM result",
+          row -> values(row, statement.result()),
+          values -> {
+            rows++;
+            sink.row(values);
+          });
+      checkState(
+          rows == sql.first("SELECT count(*) FROM result", row -> row.getLong(1)).orElseThrow(),
+          "the result was cut short");
       return new QueryStats(
           rows,
           filesScanned,

@@ -43,8 +43,8 @@ final class ScanSql {
   }
 
   /**
-   * Reads some columns, each as f and its id, with {@code task}, an index into the tasks, and
-   * {@code pos}.
+   * Reads some columns, each as f and its id, with their place: the index of their "task", and
+   * their "pos".
    */
   static String liveRows(List<Types.NestedField> columns, List<FileScanTask> tasks) {
     String rows =
@@ -70,7 +70,7 @@ final class ScanSql {
             path.fieldId());
   }
 
-  /** Pairs each {@code task} with its data file's {@code location}. */
+  /** Pairs the index of each "task" with its data file's "location". */
   static String locations(List<FileScanTask> tasks) {
     return "SELECT unnest(range(%s)) AS task, unnest([%s]) AS location"
         .formatted(

@@ -2,7 +2,6 @@ package io.firn.lake;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
@@ -93,10 +92,7 @@ public final class Evolution {
         ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
         : from.typeId() == to.typeId()
             && (!from.isMapType() || from.asMapType().keyType().equals(to.asMapType().keyType()))
-            && (from.isStructType()
-                || evolves(
-                    Iterables.getLast(from.asNestedType().fields()).type(),
-                    Iterables.getLast(to.asNestedType().fields()).type()))
+            && (from.isStructType() || evolves(content(from).type(), content(to).type()))
             && (!from.isStructType()
                 || to.asStructType().fields().stream()
                     .anyMatch(field -> from.asStructType().field(field.name()) != null));
@@ -117,7 +113,6 @@ public final class Evolution {
   }
 
   private void changeColumns(TableDefinition current, TableDefinition wanted) {
-    int before = details.size();
     UpdateSchema update = transaction.updateSchema().allowIncompatibleChanges();
     changeFields(
         update, null, table.layout().schema().asStruct(), Layout.of(wanted).schema().asStruct());
@@ -150,9 +145,7 @@ public final class Evolution {
                         : update.makeColumnOptional(name);
               }
             });
-    if (details.size() > before) {
-      update.commit();
-    }
+    update.commit();
   }
 
   private void changeFields(
@@ -192,12 +185,8 @@ public final class Evolution {
     if (from.isStructType()) {
       changeFields(update, path, from.asStructType(), to.asStructType());
     } else if (from.isNestedType()) {
-      Types.NestedField part = Iterables.getLast(from.asNestedType().fields());
-      changeType(
-          update,
-          path + "." + part.name(),
-          part.type(),
-          Iterables.getLast(to.asNestedType().fields()).type());
+      Types.NestedField part = content(from);
+      changeType(update, path + "." + part.name(), part.type(), content(to).type());
     } else if (!from.equals(to)) {
       Detail.between("column " + path, athena(from), athena(to)).forEach(details::add);
       update.updateColumn(path, to.asPrimitiveType());
@@ -222,6 +211,11 @@ public final class Evolution {
       Lists.reverse(order).forEach(update::moveFirst);
       update.commit();
     }
+  }
+
+  /** An array's element or a map's value. */
+  private static Types.NestedField content(Type container) {
+    return container.asNestedType().fields().get(container.isMapType() ? 1 : 0);
   }
 
   private static List<String> names(Schema schema) {

@@ -13,22 +13,17 @@ import io.firn.jobs.Seams;
 import io.javalin.Javalin;
 import java.io.IOException;
 import java.net.URI;
-import java.time.Duration;
-import java.util.Optional;
-import org.eclipse.jetty.server.AbstractConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.jspecify.annotations.Nullable;
 
 /** The one server of a home: the API on loopback, and the watchers of its rules. */
 public final class Server implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
-  private static final Duration DRAIN_LIMIT = Duration.ofMinutes(10);
-
-  private static final Duration IDLE_LIMIT_WHEN_STOPPING = Duration.ofMillis(100);
 
   private final Home home;
   private final Lock serving;
   private final LocalFirn firn;
+  private final GracefulHandler requestsInHand = new GracefulHandler();
   private @Nullable Javalin http;
 
   /** Takes the home, and does not yet listen or watch. */
@@ -56,7 +51,7 @@ public final class Server implements AutoCloseable {
               config.startup.showJavalinBanner = false;
               config.startup.showOldJavalinVersionWarning = false;
               config.startup.startupWatcherEnabled = false;
-              config.jetty.modifyServer(server -> server.insertHandler(new GracefulHandler()));
+              config.jetty.modifyServer(server -> server.insertHandler(requestsInHand));
               routes.addTo(config.routes);
             });
     try {
@@ -70,10 +65,7 @@ public final class Server implements AutoCloseable {
           .because(e);
     }
     http = javalin;
-    org.eclipse.jetty.server.Server jetty = javalin.jettyServer().server();
-    jetty.setStopTimeout(DRAIN_LIMIT.toMillis());
-    ((AbstractConnector) jetty.getConnectors()[0])
-        .setShutdownIdleTimeout(IDLE_LIMIT_WHEN_STOPPING.toMillis());
+
     firn.watch(listener);
     URI address = URI.create("http://" + HOST + ":" + javalin.port());
     Discovery.announce(home, address);
@@ -86,7 +78,10 @@ public final class Server implements AutoCloseable {
     try (serving;
         firn) {
       Discovery.withdraw(home);
-      Optional.ofNullable(http).ifPresent(Javalin::stop);
+      if (http != null) {
+        requestsInHand.shutdown().join();
+        http.stop();
+      }
     }
   }
 }

@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
 
 /** Reads a file block by block on all cores. */
 public final class Blocks {
-  private static final int BLOCK_BYTES = 256 << 10;
+  public static final int BLOCK_BYTES = 256 << 10;
   private static final int BLOCKS_PER_TASK = 32;
 
   /** Looks at one block. The array is used again afterwards. */

@@ -1,6 +1,5 @@
 package io.firn.ingest.ledger;
 
-import com.google.common.collect.Iterables;
 import io.firn.core.Choice;
 import io.firn.core.Json;
 import io.firn.core.TableName;
@@ -100,7 +99,7 @@ public final class Ledger {
     // In pages, so that a slow reader neither holds the database nor the whole ledger.
     for (List<Load> page = select("id > 0 ORDER BY id LIMIT 10000");
         !page.isEmpty();
-        page = select("id > ? ORDER BY id LIMIT 10000", Iterables.getLast(page).id())) {
+        page = select("id > ? ORDER BY id LIMIT 10000", page.get(page.size() - 1).id())) {
       page.forEach(action);
     }
   }

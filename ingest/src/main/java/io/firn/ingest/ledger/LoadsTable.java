@@ -4,7 +4,6 @@ import static io.firn.core.type.Scalar.BIGINT;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.core.type.Scalar.TIMESTAMPTZ;
 
-import com.google.common.collect.Lists;
 import io.firn.core.TableName;
 import io.firn.core.type.DataType;
 import io.firn.core.type.Field;
@@ -54,7 +53,8 @@ public record LoadsTable(Ledger ledger) implements SystemTable {
     ledger.forEach(
         load ->
             rows.accept(
-                Lists.transform(
-                    COLUMNS, column -> Objects.toString(column.value.apply(load), null))));
+                COLUMNS.stream()
+                    .map(column -> Objects.toString(column.value.apply(load), null))
+                    .toList()));
   }
 }

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  *     value, and not for an empty one.
  */
 record CsvLayout(char delimiter, long headerLine, List<String> header, boolean quotesAll) {
-  private static final String DELIMITERS = ",;\t|";
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int ROWS_LOOKED_AT = 200;
 
   static CsvLayout of(TextFile text, LoadOptions options) throws IOException {
@@ -61,7 +61,7 @@ record CsvLayout(char delimiter, long headerLine, List<String> header, boolean q
   private static char likeliestDelimiter(String head, Place place) {
     char best = ',';
     long bestScore = 0;
-    for (char delimiter : DELIMITERS.toCharArray()) {
+    for (char delimiter : DELIMITERS) {
       List<Integer> widths =
           head.indexOf(delimiter) < 0 ? List.of() : widths(head, delimiter, place);
       long score =

@@ -63,12 +63,10 @@ final class CsvReader implements TextReader {
       return Optional.empty();
     }
     int[] columns = match(table);
-    // The engine cannot tell "" from an empty field while it is strict about a row's width.
-    boolean needsQuotes =
-        !layout.quotesAll()
-            && table.fields().stream().anyMatch(field -> field.type() == STRING)
-            && EmptyQuotes.occurIn(file(), layout.delimiter());
-    return needsQuotes || columns.length != table.size()
+    boolean emptyQuotesMatter =
+        !layout.quotesAll() && table.fields().stream().anyMatch(field -> field.type() == STRING);
+    return columns.length != table.size()
+            || BlindSpots.occurIn(file(), layout.delimiter(), emptyQuotesMatter)
         ? Optional.empty()
         : Optional.of(
             new Direct(

@@ -14,7 +14,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.Iterables;
 import io.firn.core.error.Place;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.type.ArrayType;
@@ -140,7 +139,7 @@ public final class Guess {
     if (declared != null || sorts.size() != 1) {
       return declaredOr(STRING);
     }
-    return switch (Iterables.getOnlyElement(sorts)) {
+    return switch (sorts.iterator().next()) {
       case TRUTH -> BOOLEAN;
       case NUMBER -> numbers.type();
       case DAY -> DATE;

@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonValues {
   private final Place file;
-  private final Map<DataType, Columns> structs = new IdentityHashMap<>();
+  private final IdentityHashMap<DataType, Columns> structs = new IdentityHashMap<>();
   private long line;
 
   JsonValues(Place file) {

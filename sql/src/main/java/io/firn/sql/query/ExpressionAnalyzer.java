@@ -88,7 +88,7 @@ final class ExpressionAnalyzer extends AstVisitor<Expr, Void> {
   }
 
   Expr of(Expression node) {
-    return Refusals.at(node, () -> process(node));
+    return queries.withinLimit(Refusals.at(node, () -> process(node)), node);
   }
 
   Expr condition(Expression node) {

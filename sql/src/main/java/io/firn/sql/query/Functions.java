@@ -42,6 +42,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The scalar functions that queries may call. Any other is refused by name. */
 final class Functions {
@@ -204,6 +205,20 @@ final class Functions {
   private static Expr substring(List<Expr> arguments) {
     Expr whole = Coercion.to(STRING, arguments.get(0));
     Expr start = Coercion.to(BIGINT, arguments.get(1));
+    if (arguments.stream()
+        .skip(1)
+        .allMatch(
+            position ->
+                position instanceof Expr.Literal literal
+                    && String.valueOf(literal.text()).matches("[1-9][0-9]*"))) {
+      return new Expr.Call(
+          Op.SUBSTRING,
+          Stream.concat(
+                  Stream.of(whole),
+                  arguments.stream().skip(1).map(position -> Coercion.to(BIGINT, position)))
+              .toList(),
+          STRING);
+    }
     Expr size = call(Op.LENGTH, BIGINT, whole);
     Expr length = arguments.size() > 2 ? Coercion.to(BIGINT, arguments.get(2)) : size;
     Expr outside =

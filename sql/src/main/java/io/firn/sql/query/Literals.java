@@ -12,7 +12,6 @@ import static io.firn.sql.tree.Exprs.truth;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Words;
 import io.firn.core.type.DataType;
@@ -86,7 +85,12 @@ final class Literals {
 
   private static boolean startsWithLetter(Literal node, String sql) {
     var at = node.getLocation().orElseThrow();
-    String line = Iterables.get(Splitter.on('\n').split(sql), at.getLineNumber() - 1);
+    String line =
+        Splitter.on('\n')
+            .splitToStream(sql)
+            .skip(at.getLineNumber() - 1L)
+            .findFirst()
+            .orElseThrow();
     return Character.isLetter(line.charAt(line.offsetByCodePoints(0, at.getColumnNumber() - 1)));
   }
 

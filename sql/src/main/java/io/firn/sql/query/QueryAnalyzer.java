@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -35,6 +36,10 @@ final class QueryAnalyzer {
   // A WITH query is analysed anew for each use, so a chain of them can multiply.
   private static final int MAX_COLUMNS = 200_000;
 
+  // Some functions use an argument more than once, so nesting them multiplies too.
+  private static final long MAX_EXPRESSION_SIZE = 500_000;
+
+  private final IdentityHashMap<Expr, Long> sizes = new IdentityHashMap<>();
   private final String sql;
   private final Tables tables;
   private final Instant now;
@@ -68,6 +73,26 @@ final class QueryAnalyzer {
           "split it up");
     }
     return new Expr.Column("c" + columnCount, type);
+  }
+
+  Expr withinLimit(Expr expr, Node node) {
+    if (size(expr) > MAX_EXPRESSION_SIZE) {
+      throw new FirnException(
+          Code.OVER_LIMIT,
+          Refusals.place(node),
+          "the expression nests too deeply",
+          "compute its inner parts in a subquery");
+    }
+    return expr;
+  }
+
+  private long size(Expr expr) {
+    Long size = sizes.get(expr);
+    if (size == null) {
+      size = 1 + expr.children().stream().mapToLong(this::size).sum();
+      sizes.put(expr, size);
+    }
+    return size;
   }
 
   Query.Output output(Expr value) {

@@ -1,14 +1,25 @@
 package io.firn.sql.tree;
 
 import static io.firn.core.type.Scalar.STRING;
+import static io.firn.sql.tree.Exprs.anyOf;
+import static io.firn.sql.tree.Exprs.equal;
+import static io.firn.sql.tree.Exprs.firstOf;
+import static io.firn.sql.tree.Exprs.isNull;
+import static io.firn.sql.tree.Exprs.not;
+import static io.firn.sql.tree.Exprs.or;
+import static io.firn.sql.tree.Exprs.truth;
+import static io.firn.sql.tree.Exprs.when;
 import static java.util.stream.Collectors.joining;
 
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
+import io.firn.core.type.DecimalType;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,6 +28,8 @@ import java.util.stream.IntStream;
 /** Prints trees as DuckDB's SQL. One printer serves one statement. */
 public final class DuckDbPrinter {
   private static final Pattern ARGUMENT = Pattern.compile("\\$([0-9*+])");
+
+  private static final Set<Op> COMPARISONS = EnumSet.of(Op.EQUAL, Op.LESS, Op.AT_MOST, Op.IN);
 
   // Some operations print an argument twice, so nesting them can double the text at each level.
   private static final int MAX_LENGTH = 32 << 20;
@@ -73,13 +86,13 @@ public final class DuckDbPrinter {
       sql.append(" FROM ").append(print(select.from()));
     }
     if (select.where() != null) {
-      sql.append(" WHERE ").append(print(select.where()));
+      sql.append(" WHERE ").append(condition(select.where()));
     }
     if (select.groupBy() != null) {
       sql.append(" GROUP BY ").append(select.groupBy().isEmpty() ? "()" : list(select.groupBy()));
     }
     if (select.having() != null) {
-      sql.append(" HAVING ").append(print(select.having()));
+      sql.append(" HAVING ").append(condition(select.having()));
     }
     if (!select.orderBy().isEmpty()) {
       sql.append(
@@ -108,7 +121,8 @@ public final class DuckDbPrinter {
     }
     Relation.Join join = (Relation.Join) relation;
     return "(%s %s JOIN %s ON %s)"
-        .formatted(print(join.left()), join.kind(), print(join.right()), print(join.condition()));
+        .formatted(
+            print(join.left()), join.kind(), print(join.right()), condition(join.condition()));
   }
 
   public String print(Expr expr) {
@@ -122,7 +136,7 @@ public final class DuckDbPrinter {
       return literal(literal);
     }
     if (expr instanceof Expr.Call call) {
-      return call(call);
+      return comparesWideDecimals(call) ? comparisonAsValue(call) : call(call, this::print);
     }
     if (expr instanceof Expr.Cast cast) {
       return (cast.orNull() ? "TRY_CAST(" : "CAST(")
@@ -133,7 +147,7 @@ public final class DuckDbPrinter {
     }
     if (expr instanceof Expr.Case choice) {
       return choice.branches().stream()
-          .map(when -> " WHEN " + print(when.condition()) + " THEN " + print(when.result()))
+          .map(when -> " WHEN " + condition(when.condition()) + " THEN " + print(when.result()))
           .collect(joining("", "CASE", " ELSE " + print(choice.otherwise()) + " END"));
     }
     if (expr instanceof Expr.Row row) {
@@ -174,8 +188,49 @@ public final class DuckDbPrinter {
         + ")";
   }
 
-  private String call(Expr.Call call) {
-    List<String> arguments = call.children().stream().map(this::print).toList();
+  /** Prints an expression that only chooses rows, and whose value is never kept. */
+  private String condition(Expr expr) {
+    if (expr instanceof Expr.Call call && (call.op() == Op.AND || call.op() == Op.OR)) {
+      return call(call, this::condition);
+    }
+    return expr instanceof Expr.Call call && comparesWideDecimals(call) && call.op() != Op.IN
+        ? call(call, this::print)
+        : print(expr);
+  }
+
+  private static boolean comparesWideDecimals(Expr.Call call) {
+    return COMPARISONS.contains(call.op())
+        && call.children().get(0).type() instanceof DecimalType decimal
+        && decimal.precision() > 18
+        && call.children().stream()
+                .filter(
+                    side ->
+                        side.walk()
+                            .anyMatch(
+                                part ->
+                                    part.children().isEmpty() && !(part instanceof Expr.Literal)))
+                .count()
+            > 1;
+  }
+
+  /**
+   * DuckDB 2.0.0 for Arm gets the value of a comparison between two columns of 128-bit numbers
+   * wrong. It does choose rows by one correctly.
+   */
+  private String comparisonAsValue(Expr.Call call) {
+    List<Expr> sides = call.children();
+    if (call.op() == Op.IN) {
+      return print(
+          anyOf(sides.stream().skip(1).map(choice -> equal(sides.get(0), choice)).toList()));
+    }
+    return print(
+        firstOf(
+            when(call, truth(true)),
+            when(not(or(isNull(sides.get(0)), isNull(sides.get(1)))), truth(false))));
+  }
+
+  private String call(Expr.Call call, Function<Expr, String> argument) {
+    List<String> arguments = call.children().stream().map(argument).toList();
     String sql =
         ARGUMENT
             .matcher(call.op().duckDb())

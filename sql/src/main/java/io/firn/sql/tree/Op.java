@@ -88,7 +88,7 @@ public enum Op {
   ARRAY("[$*]"),
   SIZE("len($0)"),
   COUNT_NOT_NULL("list_count($0)"),
-  COUNT_DISTINCT("list_unique($0)"),
+  COUNT_DISTINCT("CAST(list_unique($0) AS BIGINT)"),
   ELEMENT("list_extract($0, $1)"),
   TRANSFORM("list_transform($0, $1)"),
   FILTER("list_filter($0, $1)"),

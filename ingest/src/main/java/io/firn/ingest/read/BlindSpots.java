@@ -1,27 +1,43 @@
 package io.firn.ingest.read;
 
+import com.google.common.primitives.Bytes;
 import io.firn.ingest.files.Blocks;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Searches a CSV file for a field that may be {@code ""}, eight bytes at a step. */
-final class EmptyQuotes {
+/**
+ * Searches a CSV file for what the engine would misread without an error. It drops a last line that
+ * is longer than its buffer, and it cannot tell {@code ""} from an empty field while it is strict
+ * about a row's width.
+ */
+final class BlindSpots {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
   private static final long QUOTES = '"' * ONES;
 
-  private EmptyQuotes() {}
+  private BlindSpots() {}
 
-  static boolean occurIn(SourceFile file, char delimiter) throws IOException {
+  static boolean occurIn(SourceFile file, char delimiter, boolean emptyQuotesMatter)
+      throws IOException {
     return Blocks.map(
-            file.content(), file.bytes(), 3, (bytes, length) -> occurIn(bytes, length, delimiter))
+            file.content(),
+            file.bytes(),
+            3,
+            (bytes, length) ->
+                isWithinOneLine(bytes, length)
+                    || (emptyQuotesMatter && hasEmptyQuotes(bytes, length, delimiter)))
         .contains(true);
   }
 
-  private static boolean occurIn(byte[] bytes, int length, char delimiter) {
+  private static boolean isWithinOneLine(byte[] bytes, int length) {
+    return length >= Blocks.BLOCK_BYTES && Bytes.indexOf(bytes, (byte) '\n') < 0;
+  }
+
+  // Eight bytes at a step, since this reads every byte of a large file.
+  private static boolean hasEmptyQuotes(byte[] bytes, int length, char delimiter) {
     for (int start = 1; start + 1 < length; start += Long.BYTES) {
       if (start + Long.BYTES < length) {
         long zeroAtPair =

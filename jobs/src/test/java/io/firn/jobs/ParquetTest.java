@@ -1,0 +1,122 @@
+package io.firn.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.firn.core.error.Code;
+import io.firn.core.error.Problem;
+import io.firn.ingest.Receipt;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ParquetTest {
+  @AutoClose TestFirn firn;
+
+  @BeforeEach
+  void open(@TempDir Path root) {
+    firn = new TestFirn(root);
+  }
+
+  @Test
+  void aNewTableTakesTheFilesTypes() throws SQLException {
+    Path file =
+        firn.parquet(
+            "a.parquet",
+            """
+            SELECT 1::TINYINT AS "Small One", 18446744073709551615::UBIGINT AS big, 1.5::FLOAT AS f, TIMESTAMP_NS '2024-01-01 01:02:03.000004' AS ns,
+              TIMESTAMPTZ '2024-01-01 00:00:00+09' AS tz, TIME '10:00:00' AS t, '\\xFF'::BLOB AS b, [{'A b': 1.5, 'd': DATE '2024-01-01'}, NULL] AS list, MAP {'k': [1]} AS m, 7 AS file_index\
+            """);
+
+    assertThat(firn.load("db.a", file).problems()).isEmpty();
+
+    assertThat(firn.columnsOf("db.a"))
+        .isEqualTo(
+            "small_one int, big decimal(20,0), f float, ns timestamp, tz timestamptz, t string, b"
+                + " binary, list array<struct<`a b`:decimal(2,1),d:date>>, m"
+                + " map<string,array<int>>, file_index int");
+    assertThat(firn.rows("SELECT * FROM db.a"))
+        .containsExactly(
+            "1|18446744073709551615|1.5|2024-01-01 01:02:03.000004|2023-12-31 15:00:00.000"
+                + " UTC|10:00:00|ff|[{a b=1.5, d=2024-01-01}, null]|{k=[1]}|7");
+  }
+
+  @Test
+  void valuesOfOtherTypesConvertWhereNothingIsLost() throws Exception {
+    String table =
+        firn.table(
+            "columns: {n: int, d: 'decimal(6,2)', day: date, at: timestamp, s:"
+                + " 'struct<x:bigint,y:string>'}, zone: Asia/Tokyo");
+    Path file =
+        firn.parquet(
+            "a.parquet",
+            "SELECT {'Y': 1.50, 'x': 1} AS s, 3.0::DOUBLE AS N, 0.1::DOUBLE AS d, TIMESTAMP"
+                + " '2024-01-01' AS day, TIMESTAMPTZ '2024-01-01 00:00:00+00' AS \"at\"");
+
+    firn.load(table, firn.write("a.parquet.gz", TestFirn.gzip(Files.readAllBytes(file))));
+
+    assertThat(firn.rows("SELECT * FROM " + table))
+        .containsExactly("3|0.10|2024-01-01|2024-01-01 09:00:00.000|{x=1, y=1.50}");
+  }
+
+  @Test
+  void aValueThatWouldChangeFailsWithItsRow() throws SQLException {
+    String numbers = firn.table("columns: {v: int}");
+    String times = firn.table("columns: {v: timestamp}");
+
+    assertThat(
+            firn.refusal(
+                    numbers, firn.parquet("a.parquet", "SELECT unnest([1, 2, 2.5])::DOUBLE AS v"))
+                .render())
+        .contains(":3, column v", "'2.5'");
+    assertThat(
+            firn.refusal(
+                    times,
+                    firn.parquet(
+                        "b.parquet", "SELECT TIMESTAMP_NS '2024-01-01 00:00:00.000000001' AS v"))
+                .cause())
+        .contains("microseconds");
+    assertThat(
+            firn.refusal(times, firn.parquet("c.parquet", "SELECT TIMESTAMP 'infinity' AS v"))
+                .cause())
+        .contains("'infinity'");
+  }
+
+  @Test
+  void aFieldThatTheTableLacksIsNotDropped() throws SQLException {
+    String table = firn.table("columns: {s: 'struct<x:int>'}");
+
+    assertThat(
+            firn.refusal(table, firn.parquet("a.parquet", "SELECT {'x': 1, 'y': 2} AS s")).code())
+        .isEqualTo(Code.COLUMNS_DIFFER);
+  }
+
+  @Test
+  void damagedFilesFailAlone() throws Exception {
+    String table = firn.table("columns: {v: bigint}");
+    Path good = firn.parquet("good.parquet", "SELECT range AS v FROM range(1000)");
+    byte[] bytes = Files.readAllBytes(good);
+    Path cut = firn.write("cut.parquet", Arrays.copyOf(bytes, 500));
+    Arrays.fill(bytes, 4, 40, (byte) 0xff);
+
+    Receipt receipt =
+        firn.load(
+            table,
+            List.of(
+                cut,
+                firn.write("garbled.parquet", bytes),
+                good,
+                firn.parquet("more.parquet", "SELECT 5::BIGINT AS v")));
+
+    assertThat(receipt.problems())
+        .extracting(Problem::code)
+        .containsExactly(Code.BAD_FILE, Code.BAD_FILE);
+    assertThat(firn.rows("SELECT _load, count(*) FROM " + table + " GROUP BY 1 ORDER BY 1"))
+        .containsExactly("3|1000", "4|1");
+  }
+}

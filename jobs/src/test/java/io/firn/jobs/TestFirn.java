@@ -1,0 +1,238 @@
+package io.firn.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import io.firn.core.Progress;
+import io.firn.core.TableName;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.project.Project;
+import io.firn.core.project.ProjectFolder;
+import io.firn.core.settings.Binder;
+import io.firn.core.state.Home;
+import io.firn.core.type.Field;
+import io.firn.engine.QuerySink;
+import io.firn.engine.QueryStats;
+import io.firn.engine.ResultValues;
+import io.firn.ingest.Receipt;
+import io.firn.ingest.files.FileFinder;
+import io.firn.sql.tree.DuckDbText;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.zip.GZIPOutputStream;
+
+/** A real Firn on a temporary folder, with short ways to drive it. */
+final class TestFirn implements AutoCloseable {
+  /** The two ways that a text file can reach the engine, which must give the same result. */
+  enum Route {
+    DIRECT(0),
+    STAGED(Long.MAX_VALUE);
+
+    private final long directFromBytes;
+
+    Route(long directFromBytes) {
+      this.directFromBytes = directFromBytes;
+    }
+  }
+
+  static final Instant START = Instant.parse("2031-03-04T05:06:07Z");
+
+  final Path root;
+  final LocalFirn firn;
+  private final AtomicInteger names = new AtomicInteger();
+
+  TestFirn(Path root, Seams seams) {
+    this.root = FileFinder.real(root);
+    this.firn = new LocalFirn(Home.create(root.resolve(".firn")), seams);
+  }
+
+  TestFirn(Path root, Route route) {
+    this(
+        root,
+        new Seams(
+            InstantSource.fixed(START),
+            step -> {},
+            UnaryOperator.identity(),
+            route.directFromBytes));
+  }
+
+  TestFirn(Path root) {
+    this(root, Route.STAGED);
+  }
+
+  Path write(String name, String text) {
+    return write(name, text.getBytes(UTF_8));
+  }
+
+  Path write(String name, byte[] content) {
+    try {
+      Path file = root.resolve(name);
+      Files.createDirectories(file.getParent());
+      return Files.write(file, content);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Project project(String yaml) {
+    write("firn.yaml", "project: test\n" + yaml);
+    return ProjectFolder.read(root, null);
+  }
+
+  Applied apply(String yaml, String... allowedLosses) {
+    return firn.apply(project(yaml), List.of(allowedLosses), Progress.NONE);
+  }
+
+  /** Makes a table in a project of its own, from the YAML within the braces of its definition. */
+  String table(String definition) {
+    String name = "t" + names.incrementAndGet();
+    Path folder =
+        write(
+                "projects/" + name + "/firn.yaml",
+                "project: " + name + "\ntables:\n  db." + name + ": {" + definition + "}")
+            .getParent();
+    firn.apply(ProjectFolder.read(folder, null), List.of(), Progress.NONE);
+    return "db." + name;
+  }
+
+  String newTableName() {
+    return "db.t" + names.incrementAndGet();
+  }
+
+  /** Loads files with options written as "key=value". */
+  Receipt load(String table, List<Path> files, String... options) {
+    ObjectNode given = JsonNodeFactory.instance.objectNode();
+    for (String option : options) {
+      List<String> parts = Splitter.on('=').limit(2).splitToList(option);
+      given.put(parts.get(0), parts.get(1));
+    }
+    boolean force = given.remove("force") != null;
+    return firn.load(
+        Lists.transform(files, Path::toString),
+        TableName.parse(table),
+        Binder.bind(given, LoadOptions.class, Place::of),
+        force,
+        Progress.NONE);
+  }
+
+  Receipt load(String table, Path file, String... options) {
+    return load(table, List.of(file), options);
+  }
+
+  /** Loads text as a file of a new name, and insists that it loads. */
+  Receipt loadText(String table, String extension, String text, String... options) {
+    Receipt receipt =
+        load(table, write("f" + names.incrementAndGet() + "." + extension, text), options);
+    assertThat(receipt.problems()).isEmpty();
+    return receipt;
+  }
+
+  /** Loads text as a file of a new name, and insists that it fails and commits nothing. */
+  Problem refusal(String table, String extension, String text, String... options) {
+    return refusal(table, write("f" + names.incrementAndGet() + "." + extension, text), options);
+  }
+
+  Problem refusal(String table, Path file, String... options) {
+    Receipt receipt = load(table, file, options);
+    assertThat(receipt.snapshot()).as("a commit").isNull();
+    assertThat(receipt.problems()).hasSize(1);
+    assertThat(receipt.problems().get(0).place().source()).isEqualTo(file.toString());
+    return receipt.problems().get(0);
+  }
+
+  /** A query's result. */
+  record Result(List<Field> columns, List<List<JsonNode>> rows, QueryStats stats) {}
+
+  Result query(String sql) {
+    List<Field> header = new ArrayList<>();
+    List<List<JsonNode>> rows = new ArrayList<>();
+    QueryStats stats =
+        firn.query(
+            sql,
+            new QuerySink() {
+              @Override
+              public void columns(List<Field> columns) {
+                header.addAll(columns);
+              }
+
+              @Override
+              public void row(List<JsonNode> values) {
+                rows.add(values);
+              }
+            });
+    return new Result(header, rows, stats);
+  }
+
+  /** A query's rows, each as its values between bars. */
+  List<String> rows(String sql) {
+    return query(sql).rows.stream()
+        .map(
+            row ->
+                row.stream()
+                    .map(value -> requireNonNullElse(ResultValues.asText(value), "NULL"))
+                    .collect(joining("|")))
+        .toList();
+  }
+
+  String columnsOf(String table) {
+    return query("SELECT * FROM " + table).columns.stream()
+        .map(column -> column.name() + " " + column.type())
+        .collect(joining(", "));
+  }
+
+  /** Writes a Parquet file from one of DuckDB's queries. */
+  Path parquet(String name, String select) throws SQLException {
+    Path file = root.resolve(name);
+    try (Connection duckDb =
+            DriverManager.getConnection(
+                "jdbc:duckdb:;autoinstall_known_extensions=false;autoload_known_extensions=false");
+        java.sql.Statement statement = duckDb.createStatement()) {
+      statement.execute(
+          "COPY ("
+              + select
+              + ") TO "
+              + DuckDbText.string(file.toString())
+              + " (FORMAT parquet, COMPRESSION uncompressed)");
+    }
+    return file;
+  }
+
+  static byte[] gzip(byte[] content) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      out.write(content);
+    }
+    return packed.toByteArray();
+  }
+
+  static String quoted(String text) {
+    return '"' + text.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  public void close() {
+    firn.close();
+  }
+}

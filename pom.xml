@@ -306,5 +306,12 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- Tests and benchmarks against Spark, which a plain build should not have to download. -->
+      <id>peers</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

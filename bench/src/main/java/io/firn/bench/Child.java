@@ -1,0 +1,29 @@
+package io.firn.bench;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Runs other programs. */
+final class Child {
+  private Child() {}
+
+  /** Runs a command to its end, and gives what it printed. */
+  static String run(List<String> command) throws IOException, InterruptedException {
+    Path errors = Files.createTempFile("firn-bench", ".log");
+    Process process = new ProcessBuilder(command).redirectError(errors.toFile()).start();
+    try {
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      checkState(
+          process.waitFor() == 0, "%s failed:\n%s%s", command, output, Files.readString(errors));
+      return output;
+    } finally {
+      process.destroy();
+      Files.delete(errors);
+    }
+  }
+}

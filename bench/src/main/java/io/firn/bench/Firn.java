@@ -1,0 +1,41 @@
+package io.firn.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** The packaged command, run as a user runs it, on the home within a folder. */
+record Firn(Path folder) {
+  static final ObjectMapper JSON = new ObjectMapper();
+
+  Path home() {
+    return folder.resolve("home");
+  }
+
+  JsonNode run(String... words) throws IOException, InterruptedException {
+    return JSON.readTree(Child.run(command(words)));
+  }
+
+  void apply(Project project, String... flags) throws IOException, InterruptedException {
+    Path files = Files.createTempDirectory(folder, "project");
+    project.writeTo(files);
+    List<String> command = command("apply", "--yes", "--project", files.toString());
+    Collections.addAll(command, flags);
+    Child.run(command);
+  }
+
+  List<String> command(String... words) {
+    String launcher = requireNonNull(System.getProperty("firn.launcher"), "set -Dfirn.launcher");
+    List<String> command =
+        new ArrayList<>(List.of("sh", launcher, "--json", "--home", home().toString()));
+    Collections.addAll(command, words);
+    return command;
+  }
+}

@@ -1,0 +1,14 @@
+package io.firn.bench;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A table as a project declares it. */
+record TableSpec(String name, List<Column> columns, List<String> partitionBy) {
+  Map<String, Object> definition() {
+    Map<String, String> types = new LinkedHashMap<>();
+    columns.forEach(column -> types.put(column.name(), column.type()));
+    return Map.of("columns", types, "partition-by", partitionBy);
+  }
+}

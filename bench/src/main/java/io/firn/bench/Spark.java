@@ -61,10 +61,12 @@ record Spark(SparkSession session) {
         .forEach((key, value) -> session.conf().set(prefix + "." + key, value));
   }
 
-  /** Iceberg's own view of a table, named with its catalog. */
+  /** Iceberg's own view of a table as it is now, named with its catalog. */
   Table table(String name) {
     try {
-      return Spark3Util.loadIcebergTable(session, name);
+      Table table = Spark3Util.loadIcebergTable(session, name);
+      table.refresh();
+      return table;
     } catch (ParseException | NoSuchTableException e) {
       throw new IllegalArgumentException(name, e);
     }

@@ -1,0 +1,68 @@
+package io.firn.bench;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.apache.commons.io.FileUtils;
+
+/** What a case works with: a folder and a Firn home of its own, and the peers. */
+record Bench(Plan plan, Firn firn, Spark spark, DuckDb duckDb) implements AutoCloseable {
+  static final int SMALL_FILE_ROWS = 500;
+
+  static Bench open(Plan plan) throws IOException, SQLException {
+    Firn firn = new Firn(Files.createTempDirectory(plan.work(), "case"));
+    return new Bench(plan, firn, Spark.open(firn), DuckDb.open());
+  }
+
+  Path folder(String name) throws IOException {
+    return Files.createDirectories(firn.folder().resolve(name));
+  }
+
+  /** A workload's file at this run's scale, times a factor. It is made once and kept. */
+  Path largeFile(Workload workload, int factor) throws IOException {
+    long rows = plan.scaled(workload.fullRows()) * factor;
+    Path file = plan.work().resolve("%d-%d-%s".formatted(plan.seed(), rows, workload.fileName()));
+    if (!Files.exists(file)) {
+      Path partial = firn.folder().resolve(file.getFileName());
+      workload.write(partial, new SplittableRandom(plan.seed()), 0, rows);
+      Files.move(partial, file);
+    }
+    return file;
+  }
+
+  /** Files of 500 orders, all different, since Firn holds a file whose content it has seen. */
+  List<Path> smallFiles(int count) throws IOException {
+    SplittableRandom random = new SplittableRandom(plan.seed());
+    Orders orders = new Orders();
+    Path folder = folder("small");
+    List<Path> files = new ArrayList<>();
+    for (long i = 0; i < count; i++) {
+      Path file = folder.resolve(i + "-" + orders.fileName());
+      orders.write(file, random, i * SMALL_FILE_ROWS, SMALL_FILE_ROWS);
+      files.add(file);
+    }
+    return files;
+  }
+
+  /** Fails unless each table, named with its catalog, holds just the rows of the input files. */
+  void verify(Workload workload, List<Path> inputs, String... tables)
+      throws IOException, SQLException {
+    Checksums expected = duckDb.checksums(workload, workload.duckDbScan(inputs));
+    for (String table : tables) {
+      List<Path> files =
+          Lists.transform(spark.files(table), task -> Path.of(task.file().location()));
+      expected.requireSame(table, duckDb.checksums(workload, DuckDb.parquetScan(files)));
+    }
+  }
+
+  @Override
+  public void close() throws IOException, SQLException {
+    duckDb.close();
+    FileUtils.deleteDirectory(firn.folder().toFile());
+  }
+}

@@ -1,0 +1,29 @@
+package io.firn.bench;
+
+import java.math.BigDecimal;
+
+/** One line of the report: a figure, the times behind it, and whether it reaches its target. */
+record Finding(String work, String basis, String figure, String target, boolean met) {
+  static Finding atLeast(String work, String basis, double value, double target, String unit) {
+    return new Finding(
+        work, basis, Report.number(value) + unit, "≥ " + plain(target) + unit, value >= target);
+  }
+
+  static Finding atMost(String work, String basis, double value, double target, String unit) {
+    return new Finding(
+        work, basis, Report.number(value) + unit, "≤ " + plain(target) + unit, value <= target);
+  }
+
+  static Finding fasterThanSpark(String work, Times firn, Times spark, double target) {
+    return atLeast(
+        work,
+        "Firn " + firn + "; Spark " + spark,
+        spark.median() / firn.median(),
+        target,
+        "× Spark's speed");
+  }
+
+  private static String plain(double target) {
+    return BigDecimal.valueOf(target).stripTrailingZeros().toPlainString();
+  }
+}

@@ -1,0 +1,101 @@
+package io.firn.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "bench/run",
+    showDefaultValues = true,
+    description =
+        "Runs Firn beside Spark and DuckDB, checks that they agree, and prints the ratios.")
+public final class Main implements Callable<Integer> {
+  private static final Map<String, Case> CASES =
+      ImmutableMap.of(
+          "orders", new BulkLoad(new Orders(), List.of(), 4, 1.15),
+          "orders-by-month", new BulkLoad(new Orders(), List.of("month(order_date)"), 4, 1.15),
+          "events-by-day", new BulkLoad(new Events(), List.of("day(event_time)"), 2.5, 1.5),
+          "small-warm", new SmallWarmLoad(),
+          "small-arrival", new SmallArrival(),
+          "small-cold", new SmallColdLoad(),
+          "many-files", new ManyFiles(),
+          "tenfold", new TenfoldLoad(List.of()),
+          "tenfold-by-day", new TenfoldLoad(List.of("day(order_date)")));
+
+  static final class Names implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return CASES.keySet().iterator();
+    }
+  }
+
+  @Option(
+      names = "--work",
+      paramLabel = "DIR",
+      description = "Keeps the large inputs between runs.")
+  private Path work = Path.of(System.getProperty("java.io.tmpdir"), "firn-bench");
+
+  @Option(names = "--seed", description = "Decides all the data.")
+  private long seed = 1;
+
+  @Option(
+      names = "--scale",
+      description = "Multiplies the rows of large files, and the count of small ones.")
+  private double scale = 1;
+
+  @Option(names = "--rounds", description = "Timed rounds after the warm-up.")
+  private int rounds = 5;
+
+  @Option(
+      names = "--cases",
+      split = ",",
+      paramLabel = "CASE",
+      completionCandidates = Names.class,
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "Some of ${COMPLETION-CANDIDATES}. Default: all.")
+  private List<String> cases = List.copyOf(CASES.keySet());
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Spec private CommandSpec spec;
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Main()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    if (rounds < 1 || !(scale > 0) || !CASES.keySet().containsAll(cases)) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "Give a positive scale and rounds, and cases among " + CASES.keySet());
+    }
+    Plan plan = new Plan(Files.createDirectories(work).toRealPath(), seed, scale, rounds);
+    System.out.println(Report.heading(plan));
+    for (String name : cases) {
+      System.err.println("Running " + name);
+      try (Bench bench = Bench.open(plan)) {
+        requireNonNull(CASES.get(name))
+            .run(bench)
+            .forEach(finding -> System.out.println(Report.line(finding)));
+      }
+    }
+    return 0;
+  }
+}

@@ -1,6 +1,5 @@
 package io.firn.bench;
 
-import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -34,7 +33,7 @@ record BulkLoad(Workload workload, List<String> partitionBy, double timesSpark, 
                 return () -> bench.duckDb().copy(workload, input, tables.get(round), folder);
               });
     }
-    verify(bench, input, Iterables.getLast(tables).name());
+    verify(bench, input, tables.get(tables.size() - 1).name());
 
     String work = workload.title() + ", " + Report.layout(partitionBy);
     Times firn = times.get(0);

@@ -2,7 +2,6 @@ package io.firn.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -39,13 +38,18 @@ record DuckDb(Connection connection) implements AutoCloseable {
     }
   }
 
-  /** Writes a file's rows into a folder, partitioned as the table is. */
+  /**
+   * Writes a file's rows into a folder, partitioned by the one time transform that the table may
+   * have.
+   */
   void copy(Workload workload, Path input, TableSpec table, Path folder) throws SQLException {
     boolean whole = table.partitionBy().isEmpty();
     String key =
         whole
             ? ""
-            : Iterables.getOnlyElement(table.partitionBy())
+            : table
+                .partitionBy()
+                .get(0)
                 .replaceAll("(\\w+)\\((\\w+)\\)", ", CAST(date_trunc('$1', $2) AS DATE) AS part");
     try (Statement statement = connection.createStatement()) {
       statement.execute(

@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.net.URI;
@@ -70,7 +69,7 @@ final class FirnServer implements AutoCloseable {
             .readerFor(JsonNode.class)
             .<JsonNode>readValues(post("/api/sql", Map.of("statement", statement)))
             .readAll();
-    JsonNode last = Iterables.getLast(lines);
+    JsonNode last = lines.get(lines.size() - 1);
     checkState(last.has("result"), "%s failed: %s", statement, last);
     return lines.stream().filter(line -> line.has("row")).map(line -> line.get("row")).toList();
   }

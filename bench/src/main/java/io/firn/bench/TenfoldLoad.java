@@ -1,6 +1,5 @@
 package io.firn.bench;
 
-import com.google.common.collect.Iterables;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,7 +29,7 @@ record TenfoldLoad(List<String> partitionBy) implements Case {
               round -> () -> server.load(tables.get(2 * round + 1).name(), tenfold));
       peakBytes = server.peakResidentBytes();
     }
-    String last = "firn." + Iterables.getLast(tables).name();
+    String last = "firn." + tables.get(tables.size() - 1).name();
     bench.verify(orders, List.of(tenfold), last);
 
     String work = "Ten times the orders, " + Report.layout(partitionBy);

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -44,6 +46,15 @@ class MetricsIT {
     lab.server().load("metrics.many", lab.file(TextFormat.CSV, ManyRows.make(130_000)));
 
     checkFiles(lab, "firn.metrics.many");
+    try (DuckDb db = DuckDb.open();
+        PreparedStatement groups =
+            db.connection()
+                .prepareStatement("SELECT num_row_groups FROM parquet_file_metadata(?)")) {
+      groups.setString(1, lab.spark().files("firn.metrics.many").get(0).file().location());
+      ResultSet result = groups.executeQuery();
+      result.next();
+      assertThat(result.getInt(1)).as("row groups").isGreaterThan(1);
+    }
   }
 
   private static void checkFiles(Lab lab, String name) throws IOException {

@@ -49,14 +49,19 @@ final class EngineFunctions {
     }
   }
 
-  private static void registerHash(DuckDb db, String name, Function<String, Integer> hash)
+  private static void registerHash(DuckDb db, String name, java.util.function.ToIntFunction<String> hash)
       throws SQLException {
     DuckDBFunctions.scalarFunction()
         .withName(name)
         .withParameter(String.class)
         .withReturnType(Integer.class)
-        .withNullInNullOut()
-        .withFunction(hash)
+        .withVectorizedFunction((input, hashes) -> input.stream().forEach(row -> {
+ if (input.vector(0).isNull(row)) {
+ hashes.setNull(row);
+ } else {
+ hashes.setInt(row, hash.applyAsInt(input.vector(0).getString(row)));
+ }
+ }))
         .register(db.root());
   }
 

@@ -1,5 +1,7 @@
 package io.firn.lake;
 
+import static java.util.stream.Collectors.joining;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -194,22 +196,24 @@ public final class Evolution {
   }
 
   private void reorder(TableDefinition wanted) {
-    List<String> order = names(Layout.of(wanted).schema());
-    List<String> old = names(table.layout().schema());
-    if (!old.stream()
-        .filter(order::contains)
-        .toList()
-        .equals(order.stream().filter(old::contains).toList())) {
-      details.add(
-          new Detail(
-              Action.UPDATE,
-              "order of columns: " + String.join(", ", wanted.columns().keySet()),
-              null));
+    UpdateSchema update = transaction.updateSchema();
+    reorder(update, "", table.layout().schema().asStruct(), Layout.of(wanted).schema().asStruct());
+    update.commit();
+  }
+
+  private void reorder(UpdateSchema update, String prefix, @Nullable Type old, Type wanted) {
+    if (wanted.isStructType()) {
+      List<String> order = names(wanted);
+      List<String> before = old != null && old.isStructType() ? names(old) : List.of();
+      if (!before.stream().filter(order::contains).toList().equals(order.stream().filter(before::contains).toList())) {
+        details.add(new Detail(Action.UPDATE, "order of columns: " + order.stream().filter(name -> !name.equals(TableDefinition.LOAD_COLUMN)).map(name -> prefix + name).collect(joining(", ")), null));
+      }
+      Lists.reverse(order).forEach(name -> update.moveFirst(prefix + name));
     }
-    if (!names(transaction.table().schema()).equals(order)) {
-      UpdateSchema update = transaction.updateSchema();
-      Lists.reverse(order).forEach(update::moveFirst);
-      update.commit();
+    if (wanted.isNestedType()) {
+      for (Types.NestedField field : wanted.asNestedType().fields()) {
+        reorder(update, prefix + field.name() + ".", old != null && old.typeId() == wanted.typeId() ? old.asNestedType().fieldType(field.name()) : null, field.type());
+      }
     }
   }
 
@@ -218,8 +222,7 @@ public final class Evolution {
     return container.asNestedType().fields().get(container.isMapType() ? 1 : 0);
   }
 
-  private static List<String> names(Schema schema) {
-    return schema.columns().stream().map(Types.NestedField::name).toList();
+  private static List<String> names(Type struct) { return struct.asStructType().fields().stream().map(Types.NestedField::name).toList();
   }
 
   private static Term term(Partitioning field) {

@@ -122,12 +122,15 @@ public final class Engine implements AutoCloseable {
         input.conversion.values().stream()
             .map(value -> value.column().name())
             .collect(joining(", "));
-    return "(SELECT %1$s, load FROM (SELECT %1$s, load, firn_admit(%2$s, load, line, %3$s) AS admitted FROM (%4$s)) WHERE admitted)"
-        .formatted(
-            values,
-            write,
-            printer.print(fault),
-            printer.extend(SourceSql.of(input.source, printer), input.conversion.values()));
+    String checked =
+        printer.extend(
+            printer.extend(SourceSql.of(input.source, printer), input.conversion.values()),
+            List.of(new Query.Output(new Expr.Column("fault", STRING), fault)));
+    String admitted =
+        "CASE WHEN fault IS NULL THEN firn_accept(%1$s, load) IS NULL ELSE firn_refuse(%1$s, load, line, fault) END"
+            .formatted(write);
+    return "(SELECT %1$s, load FROM (SELECT %1$s, load, %2$s AS admitted FROM (%3$s)) WHERE admitted)"
+        .formatted(values, admitted, checked);
   }
 
   /** The changes that take all rows of some loads out of a table. */

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.apache.iceberg.util.BucketUtil;
 import org.duckdb.DuckDBDataChunkReader;
@@ -28,11 +27,18 @@ final class EngineFunctions {
   EngineFunctions(DuckDb db) {
     try {
       DuckDBFunctions.scalarFunction()
-          .withName("firn_admit")
+          .withName("firn_accept")
+          .withParameters(Long.class, Long.class)
+          .withReturnType(Boolean.class)
+          .withVolatile()
+          .withVectorizedFunction(this::accept)
+          .register(db.root());
+      DuckDBFunctions.scalarFunction()
+          .withName("firn_refuse")
           .withParameters(Long.class, Long.class, Long.class, String.class)
           .withReturnType(Boolean.class)
           .withVolatile()
-          .withVectorizedFunction(this::admit)
+          .withVectorizedFunction(this::refuse)
           .register(db.root());
       DuckDBFunctions.scalarFunction()
           .withName("firn_hash_long")
@@ -49,24 +55,28 @@ final class EngineFunctions {
     }
   }
 
-  private static void registerHash(DuckDb db, String name, java.util.function.ToIntFunction<String> hash)
-      throws SQLException {
+  private static void registerHash(
+      DuckDb db, String name, java.util.function.ToIntFunction<String> hash) throws SQLException {
     DuckDBFunctions.scalarFunction()
         .withName(name)
         .withParameter(String.class)
         .withReturnType(Integer.class)
-        .withVectorizedFunction((input, hashes) -> input.stream().forEach(row -> {
- if (input.vector(0).isNull(row)) {
- hashes.setNull(row);
- } else {
- hashes.setInt(row, hash.applyAsInt(input.vector(0).getString(row)));
- }
- }))
+        .withVectorizedFunction(
+            (input, hashes) ->
+                input.stream()
+                    .forEach(
+                        row -> {
+                          if (input.vector(0).isNull(row)) {
+                            hashes.setNull(row);
+                          } else {
+                            hashes.setInt(row, hash.applyAsInt(input.vector(0).getString(row)));
+                          }
+                        }))
         .register(db.root());
   }
 
   /**
-   * Runs a write, giving it the number by which {@code firn_admit(write, load, line, fault)} finds
+   * Runs a write, giving it the number by which {@code firn_accept} and {@code firn_refuse} find
    * its observer.
    */
   <T> T observed(RowObserver observer, LongFunction<T> write) {
@@ -79,39 +89,40 @@ final class EngineFunctions {
     }
   }
 
-  /** A fault is null, a column's index, or the index, a colon and the value. */
-  private void admit(DuckDBDataChunkReader input, DuckDBWritableVector admitted) {
-    long rows = input.rowCount();
-    if (rows == 0) {
-      return;
-    }
-    RowObserver observer = requireNonNull(observers.get(input.vector(0).getLong(0)));
+  /**
+   * Counts good rows. It leaves its result null, as setting it would cost more than all the rest.
+   */
+  private void accept(DuckDBDataChunkReader input, DuckDBWritableVector unused) {
     DuckDBReadableVector loads = input.vector(1);
-    DuckDBReadableVector faults = input.vector(3);
-    long load = loads.getLong(0);
-    long accepted = 0;
-    for (long row = 0; row < rows; row++) {
-      long next = loads.getLong(row);
-      if (next != load) {
-        observer.accepted(load, accepted);
-        load = next;
-        accepted = 0;
+    // A load's rows lie together, so most vectors are of one load and need no look at each row.
+    for (long start = 0, rows = input.rowCount(); start < rows; ) {
+      long load = loads.getLong(start);
+      long end = loads.getLong(rows - 1) == load ? rows : start + 1;
+      while (end < rows && loads.getLong(end) == load) {
+        end++;
       }
-      boolean good = faults.isNull(row);
-      admitted.setBoolean(row, good);
-      if (good) {
-        accepted++;
-      } else {
-        List<String> fault = Splitter.on(':').limit(2).splitToList(faults.getString(row));
-        checkState(
-            observer.refused(
-                load,
-                input.vector(2).getLong(row),
-                Integer.parseInt(fault.get(0)),
-                Iterables.get(fault, 1, null)),
-            "stopped at a bad row");
-      }
+      observerOf(input).accepted(load, end - start);
+      start = end;
     }
-    observer.accepted(load, accepted);
+  }
+
+  /** Gives false. A fault is a column's index, or the index, a colon and the value. */
+  private void refuse(DuckDBDataChunkReader input, DuckDBWritableVector admitted) {
+    for (long row = 0; row < input.rowCount(); row++) {
+      List<String> fault = Splitter.on(':').limit(2).splitToList(input.vector(3).getString(row));
+      boolean goesOn =
+          observerOf(input)
+              .refused(
+                  input.vector(1).getLong(row),
+                  input.vector(2).getLong(row),
+                  Integer.parseInt(fault.get(0)),
+                  Iterables.get(fault, 1, null));
+      checkState(goesOn, "stopped at a bad row");
+      admitted.setBoolean(row, false);
+    }
+  }
+
+  private RowObserver observerOf(DuckDBDataChunkReader input) {
+    return requireNonNull(observers.get(input.vector(0).getLong(0)));
   }
 }

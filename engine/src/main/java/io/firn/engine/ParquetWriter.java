@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the result of a SELECT as Parquet files with Iceberg's field ids. */
 final class ParquetWriter {
-  // Parquet's version 2 encodings would be quicker, but Spark before Iceberg 1.11 and older Trino
-  // cannot read them all.
+  // Parquet's version 2 encodings would be quicker, but Iceberg's reader for Spark refused some of
+  // them until 2026.
   // A dictionary is given up early, as trying one is what costs most on a column of distinct
   // values.
   private static final String OPTIONS =

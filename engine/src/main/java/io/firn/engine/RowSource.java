@@ -1,9 +1,13 @@
 package io.firn.engine;
 
+import static io.firn.core.type.Scalar.BINARY;
 import static io.firn.core.type.Scalar.STRING;
+import static io.firn.sql.tree.Exprs.call;
+import static io.firn.sql.tree.Exprs.text;
 
 import io.firn.core.type.DataType;
 import io.firn.sql.tree.Expr;
+import io.firn.sql.tree.Op;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +23,8 @@ public sealed interface RowSource {
   /** The same way of reading, for other files. */
   RowSource with(List<Part> files);
 
-  default Expr column(int index) {
+  /** A column, to be converted to a type. */
+  default Expr column(int index, DataType wanted) {
     return new Expr.Column("c" + index, types().get(index));
   }
 
@@ -32,6 +37,13 @@ public sealed interface RowSource {
     @Override
     public RowSource with(List<Part> files) {
       return new Csv(files, delimiter, width);
+    }
+
+    @Override
+    public Expr column(int index, DataType wanted) {
+      // To every other type, empty text is null anyway.
+      Expr text = RowSource.super.column(index, wanted);
+      return wanted == STRING || wanted == BINARY ? call(Op.NULL_IF, STRING, text, text("")) : text;
     }
 
     @Override

@@ -2,14 +2,9 @@ package io.firn.engine;
 
 import static io.firn.core.type.Scalar.BOOLEAN;
 import static io.firn.core.type.Scalar.STRING;
-import static io.firn.sql.tree.Exprs.and;
-import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.field;
 import static io.firn.sql.tree.Exprs.fromJson;
 import static io.firn.sql.tree.Exprs.hasOnlyKeys;
-import static io.firn.sql.tree.Exprs.ifElse;
-import static io.firn.sql.tree.Exprs.test;
-import static io.firn.sql.tree.Exprs.text;
 import static java.util.stream.Collectors.joining;
 
 import io.firn.core.type.Field;
@@ -17,7 +12,6 @@ import io.firn.core.type.StructType;
 import io.firn.sql.tree.DuckDbPrinter;
 import io.firn.sql.tree.DuckDbText;
 import io.firn.sql.tree.Expr;
-import io.firn.sql.tree.Op;
 import io.firn.sql.tree.Query;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -51,17 +45,16 @@ final class SourceSql {
 
   private static String csv(RowSource.Csv csv) {
     // With the usual null string DuckDB would let a row have one field too many, if that is empty.
-    return "SELECT %s, 0 AS line, %s FROM read_csv(%s, columns = {%s}, header = true, delim = %s, nullstr = chr(10), buffer_size = %s, %s) WHERE %s"
+    return "SELECT %s, 0 AS line, * FROM read_csv(%s, columns = {%s}, header = true, delim = %s, nullstr = chr(10), buffer_size = %s, %s) WHERE %s"
         .formatted(
             load(csv.parts()),
-            each(csv, i -> "nullif(t" + i + ", '') AS c" + i),
             files(csv.parts()),
-            each(csv, i -> "t" + i + ": 'VARCHAR'"),
+            each(csv, i -> "c" + i + ": 'VARCHAR'"),
             DuckDbText.string(String.valueOf(csv.delimiter())),
             CSV_BUFFER_BYTES,
             CSV_OPTIONS,
             IntStream.range(0, csv.width())
-                .mapToObj(i -> "t" + i + " <> ''")
+                .mapToObj(i -> "c" + i + " <> ''")
                 .collect(joining(" OR ")));
   }
 
@@ -86,23 +79,18 @@ final class SourceSql {
     StructType shape =
         new StructType(json.keys().stream().map(key -> new Field(key, STRING)).toList());
     Expr.Column fields = new Expr.Column("fields", shape);
-    Expr.Column regular = new Expr.Column("regular", BOOLEAN);
+    Expr.Column known = new Expr.Column("known", BOOLEAN);
     String parsed =
         printer.extend(
-            printer.extend(
-                lines, List.of(new Query.Output(regular, hasOnlyKeys(object, json.keys())))),
+            lines,
             List.of(
-                new Query.Output(
-                    fields,
-                    ifElse(
-                        and(regular, test(Op.STARTS_WITH, object, text("{"))),
-                        fromJson(object, shape),
-                        call(Op.FAIL, shape, text("a record has other keys"))))));
-    return "SELECT load, line, "
-        + each(json, i -> printer.print(field(fields, shape.fields().get(i))) + " AS c" + i)
-        + " FROM ("
-        + parsed
-        + ")";
+                new Query.Output(fields, fromJson(object, shape)),
+                new Query.Output(known, hasOnlyKeys(object, json.keys()))));
+    // The check rides on a column that is always used, and that costs little to copy.
+    return "SELECT CASE WHEN known AND starts_with(object, '{') THEN load ELSE error('a record has other keys') END AS load, line, %s FROM (%s)"
+        .formatted(
+            each(json, i -> printer.print(field(fields, shape.fields().get(i))) + " AS c" + i),
+            parsed);
   }
 
   private static String parquet(RowSource.Parquet parquet) {

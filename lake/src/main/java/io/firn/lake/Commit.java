@@ -1,6 +1,7 @@
 package io.firn.lake;
 
 import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.MoreExecutors;
 import io.firn.core.state.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -42,6 +44,10 @@ public final class Commit {
         changes.dropped().isEmpty() && files.stream().allMatch(file -> file.deletesFrom() == null);
     this.update = onlyAppends ? append(files) : rowDelta(files, changes.dropped());
     update.set("firn.batch", marker.token());
+    // Iceberg waits for its thread pool in sleeps of 10 ms, which would be most of a small commit.
+    ExecutorService thisThread = MoreExecutors.newDirectExecutorService();
+    update.scanManifestsWith(thisThread);
+    update.writeManifestsWith(thisThread, 1);
   }
 
   /** The snapshot that a batch made, if the table still has it. */

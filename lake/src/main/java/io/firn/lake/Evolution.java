@@ -1,8 +1,7 @@
 package io.firn.lake;
 
-import static java.util.stream.Collectors.joining;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import io.firn.core.error.Code;
@@ -17,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateSchema;
@@ -205,14 +203,31 @@ public final class Evolution {
     if (wanted.isStructType()) {
       List<String> order = names(wanted);
       List<String> before = old != null && old.isStructType() ? names(old) : List.of();
-      if (!before.stream().filter(order::contains).toList().equals(order.stream().filter(before::contains).toList())) {
-        details.add(new Detail(Action.UPDATE, "order of columns: " + order.stream().filter(name -> !name.equals(TableDefinition.LOAD_COLUMN)).map(name -> prefix + name).collect(joining(", ")), null));
+      if (!before.stream()
+          .filter(order::contains)
+          .toList()
+          .equals(order.stream().filter(before::contains).toList())) {
+        details.add(
+            new Detail(
+                Action.UPDATE,
+                "order of columns: "
+                    + order.stream()
+                        .filter(name -> !name.equals(TableDefinition.LOAD_COLUMN))
+                        .map(name -> prefix + name)
+                        .collect(joining(", ")),
+                null));
       }
       Lists.reverse(order).forEach(name -> update.moveFirst(prefix + name));
     }
     if (wanted.isNestedType()) {
       for (Types.NestedField field : wanted.asNestedType().fields()) {
-        reorder(update, prefix + field.name() + ".", old != null && old.typeId() == wanted.typeId() ? old.asNestedType().fieldType(field.name()) : null, field.type());
+        reorder(
+            update,
+            prefix + field.name() + ".",
+            old != null && old.typeId() == wanted.typeId()
+                ? old.asNestedType().fieldType(field.name())
+                : null,
+            field.type());
       }
     }
   }
@@ -222,7 +237,8 @@ public final class Evolution {
     return container.asNestedType().fields().get(container.isMapType() ? 1 : 0);
   }
 
-  private static List<String> names(Type struct) { return struct.asStructType().fields().stream().map(Types.NestedField::name).toList();
+  private static List<String> names(Type struct) {
+    return struct.asStructType().fields().stream().map(Types.NestedField::name).toList();
   }
 
   private static Term term(Partitioning field) {

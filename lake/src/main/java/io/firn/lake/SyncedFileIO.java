@@ -15,12 +15,13 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SupportsBulkOperations;
 
 /**
  * Local files whose content and name are on disk once they are closed. Iceberg's own are not
  * synced.
  */
-public final class SyncedFileIO implements FileIO {
+public final class SyncedFileIO implements SupportsBulkOperations {
   private static final long serialVersionUID = 1;
 
   private final boolean mayDelete;
@@ -64,6 +65,12 @@ public final class SyncedFileIO implements FileIO {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Spares each commit a wait for Iceberg's thread pool. */
+  @Override
+  public void deleteFiles(Iterable<String> locations) {
+    locations.forEach(this::deleteFile);
   }
 
   @Override
@@ -136,7 +143,11 @@ public final class SyncedFileIO implements FileIO {
         closed = true;
         out.close();
         Disk.sync(file);
-        Disk.sync(requireNonNull(file.getParent()));
+        // Manifests count only once a metadata file names them, and that is written last, beside
+        // them.
+        if (!file.toString().endsWith(".avro")) {
+          Disk.sync(requireNonNull(file.getParent()));
+        }
       }
     }
   }

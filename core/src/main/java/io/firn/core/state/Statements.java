@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,11 +28,7 @@ public final class Statements {
   }
 
   public void run(String sql, @Nullable Object... values) {
-    try (PreparedStatement statement = prepare(sql, values)) {
-      statement.execute();
-    } catch (SQLException e) {
-      throw onFailure.apply(e);
-    }
+    execute(sql, values, statement -> {});
   }
 
   public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... values) {
@@ -46,21 +43,37 @@ public final class Statements {
 
   public <T> void forEach(
       String sql, RowReader<T> reader, Consumer<T> action, @Nullable Object... values) {
-    try (PreparedStatement statement = prepare(sql, values);
-        ResultSet rows = statement.executeQuery()) {
-      while (rows.next()) {
-        action.accept(reader.read(rows));
+    execute(
+        sql,
+        values,
+        statement -> {
+          try (ResultSet rows = statement.getResultSet()) {
+            while (rows.next()) {
+              action.accept(reader.read(rows));
+            }
+          }
+        });
+  }
+
+  private interface Afterwards {
+    void with(Statement executed) throws SQLException;
+  }
+
+  private void execute(String sql, @Nullable Object[] values, Afterwards afterwards) {
+    // DuckDB plans a prepared statement twice, so one without values is not prepared.
+    try (Statement statement =
+        values.length == 0 ? connection.createStatement() : connection.prepareStatement(sql)) {
+      if (statement instanceof PreparedStatement prepared && values.length > 0) {
+        for (int i = 0; i < values.length; i++) {
+          prepared.setObject(i + 1, values[i]);
+        }
+        prepared.execute();
+      } else {
+        statement.execute(sql);
       }
+      afterwards.with(statement);
     } catch (SQLException e) {
       throw onFailure.apply(e);
     }
-  }
-
-  private PreparedStatement prepare(String sql, @Nullable Object[] values) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
-    for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
-    }
-    return statement;
   }
 }

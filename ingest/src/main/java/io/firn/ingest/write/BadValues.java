@@ -62,7 +62,11 @@ record BadValues(Engine engine, TableDefinition table) {
       return explainNested(place, type, value);
     }
     if (type.isNumber() && !isLost(value, type)) {
-      return new Problem(Code.BAD_VALUE, place, Words.quote(value) + " has no partition, as truncating takes it below the type " + type, "give the column a wider type");
+      return new Problem(
+          Code.BAD_VALUE,
+          place,
+          Words.quote(value) + " has no partition, as truncating takes it below the type " + type,
+          "give the column a wider type");
     }
     return reason(type, value.strip()).at(Code.BAD_VALUE, place);
   }

@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Problem;
 import io.firn.core.state.Disk;
+import io.firn.core.type.Field;
 import io.firn.engine.Engine;
 import io.firn.engine.EngineException;
 import io.firn.engine.RowSource;
@@ -137,10 +138,13 @@ final class BatchWriter implements AutoCloseable {
   }
 
   private Engine.Input input(RowSource source, List<Integer> mapping) {
+    List<Field> fields = layout.definition().fields();
     return new Engine.Input(
         source,
         Conversion.of(
-            mapping.stream().map(source::column).toList(),
+            IntStream.range(0, mapping.size())
+                .mapToObj(i -> source.column(mapping.get(i), fields.get(i).type()))
+                .toList(),
             layout.definition(),
             column -> spelling));
   }

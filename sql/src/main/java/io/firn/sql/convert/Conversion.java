@@ -1,26 +1,25 @@
 package io.firn.sql.convert;
 
-import io.firn.core.project.Partitioning;
-import io.firn.core.type.DataType;
-import io.firn.core.type.DecimalType;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.util.Optional;
 import static io.firn.core.type.Scalar.INT;
-import static io.firn.sql.tree.Exprs.less;
-
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.cast;
 import static io.firn.sql.tree.Exprs.isNull;
+import static io.firn.sql.tree.Exprs.less;
 
 import io.firn.core.project.ColumnDefinition;
+import io.firn.core.project.Partitioning;
 import io.firn.core.project.TableDefinition;
+import io.firn.core.type.DataType;
+import io.firn.core.type.DecimalType;
 import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Op;
 import io.firn.sql.tree.Query;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 
 /**
@@ -59,10 +58,12 @@ public record Conversion(List<Query.Output> values, List<Check> checks) {
                 shown));
       }
     }
-        for (Partitioning field : table.partitionBy()) {
+    for (Partitioning field : table.partitionBy()) {
       int index = List.copyOf(table.columns().keySet()).indexOf(field.column());
       Expr value = values.get(index).column();
-      lowestWithPartition(field, value.type()).ifPresent(lowest -> checks.add(new Check(index, less(value, lowest), cast(value, STRING))));
+      lowestWithPartition(field, value.type())
+          .ifPresent(
+              lowest -> checks.add(new Check(index, less(value, lowest), cast(value, STRING))));
     }
     return new Conversion(values, checks);
   }
@@ -72,8 +73,14 @@ public record Conversion(List<Query.Output> values, List<Check> checks) {
     if (field.transform() != Partitioning.Transform.TRUNCATE || !type.isNumber()) {
       return Optional.empty();
     }
-    BigInteger lowest = type instanceof DecimalType decimal ? BigInteger.ONE.subtract(BigInteger.TEN.pow(decimal.precision())) : BigInteger.valueOf(type == INT ? Integer.MIN_VALUE : Long.MIN_VALUE);
-    BigDecimal allowed = new BigDecimal(lowest.subtract(lowest.remainder(BigInteger.valueOf(field.size()))), type instanceof DecimalType decimal ? decimal.scale() : 0);
+    BigInteger lowest =
+        type instanceof DecimalType decimal
+            ? BigInteger.ONE.subtract(BigInteger.TEN.pow(decimal.precision()))
+            : BigInteger.valueOf(type == INT ? Integer.MIN_VALUE : Long.MIN_VALUE);
+    BigDecimal allowed =
+        new BigDecimal(
+            lowest.subtract(lowest.remainder(BigInteger.valueOf(field.size()))),
+            type instanceof DecimalType decimal ? decimal.scale() : 0);
     return Optional.of(new Expr.Literal(allowed.toPlainString(), type));
   }
 }

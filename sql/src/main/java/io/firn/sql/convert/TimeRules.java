@@ -16,12 +16,12 @@ import static io.firn.sql.tree.Exprs.less;
 import static io.firn.sql.tree.Exprs.let;
 import static io.firn.sql.tree.Exprs.matches;
 import static io.firn.sql.tree.Exprs.not;
+import static io.firn.sql.tree.Exprs.nullOf;
 import static io.firn.sql.tree.Exprs.number;
 import static io.firn.sql.tree.Exprs.onlyIf;
+import static io.firn.sql.tree.Exprs.or;
 import static io.firn.sql.tree.Exprs.replaceAll;
-import static io.firn.sql.tree.Exprs.test;
 import static io.firn.sql.tree.Exprs.text;
-import static io.firn.sql.tree.Exprs.truth;
 import static io.firn.sql.tree.Exprs.tryCast;
 import static io.firn.sql.tree.Exprs.when;
 
@@ -30,6 +30,9 @@ import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Op;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Text to dates and timestamps. The engine's cast drops offsets, times and digits, so it is trusted
@@ -51,11 +54,7 @@ final class TimeRules {
           tryCast(text, DATE),
           value ->
               firstOf(
-                  when(
-                      and(
-                          equal(call(Op.BYTE_LENGTH, BIGINT, text), number(10)),
-                          equal(cast(value, STRING), text)),
-                      value),
+                  when(printsBack(value, text, 10), value),
                   when(
                       and(
                           matches(
@@ -77,28 +76,56 @@ final class TimeRules {
                     "([T ][0-9]+:[0-9]+)([Z+-])",
                     "\\1:00\\2"),
                 TIMESTAMPTZ));
-    Expr value =
-        to == TIMESTAMP
-            ? let(
-                tryCast(text, TIMESTAMP),
-                local ->
-                    firstOf(
-                        when(
-                            ifElse(
-                                test(Op.CONTAINS, text, text("T")),
-                                truth(false),
-                                equal(cast(local, STRING), text)),
-                            local),
-                        when(hasNoOffset, local),
-                        when(
-                            spelling.guessed() ? truth(false) : hasOffset,
-                            localTime(instant, spelling.zone()))))
-            : firstOf(
-                when(hasOffset, instant),
+    // A guess must not take times with and without an offset for one kind.
+    boolean takesLocal = to == TIMESTAMP || !spelling.guessed();
+    boolean takesInstant = to == TIMESTAMPTZ || !spelling.guessed();
+    UnaryOperator<Expr> fromLocal =
+        local -> to == TIMESTAMP ? local : inRange(instantOf(local, spelling.zone()));
+    UnaryOperator<Expr> fromInstant =
+        moment -> inRange(to == TIMESTAMP ? localTime(moment, spelling.zone()) : moment);
+    return let(
+        tryCast(text, TIMESTAMP),
+        local -> {
+          // Printing is far quicker than matching, so what SQL, Python and JavaScript write is
+          // tried that way first.
+          Expr isUsualLocal =
+              or(printsBack(local, text, 19), printsAs(local, text, "%Y-%m-%dT%H:%M:%S.%f", 26));
+          List<Expr.When> rules = new ArrayList<>();
+          if (takesLocal) {
+            rules.add(when(isUsualLocal, fromLocal.apply(local)));
+          }
+          if (takesInstant) {
+            rules.add(
                 when(
-                    spelling.guessed() ? truth(false) : hasNoOffset,
-                    instantOf(tryCast(text, TIMESTAMP), spelling.zone())));
-    return let(value, time -> onlyIf(isInRange(time), time));
+                    printsAs(local, text, "%Y-%m-%dT%H:%M:%S.%gZ", 24),
+                    fromInstant.apply(instantOf(local, ZoneOffset.UTC))));
+          }
+          if (takesLocal) {
+            rules.add(when(and(hasNoOffset, isInRange(local)), fromLocal.apply(local)));
+          }
+          if (takesInstant) {
+            rules.add(when(hasOffset, fromInstant.apply(instant)));
+          }
+          return new Expr.Case(rules, nullOf(to));
+        });
+  }
+
+  private static Expr printsAs(Expr time, Expr text, String format, int length) {
+    Expr printed = equal(call(Op.FORMAT_TIME, STRING, time, text(format)), text);
+    return and(
+        equal(call(Op.BYTE_LENGTH, BIGINT, text), number(length)),
+        printed,
+        atMost(new Expr.Literal("0001-01-01", TIMESTAMP), time));
+  }
+
+  /** At its usual length, a time that prints back as its text also has a year of four digits. */
+  private static Expr printsBack(Expr time, Expr text, int length) {
+    return and(
+        equal(call(Op.BYTE_LENGTH, BIGINT, text), number(length)), equal(cast(time, STRING), text));
+  }
+
+  private static Expr inRange(Expr time) {
+    return let(time, value -> onlyIf(isInRange(value), value));
   }
 
   /** Other engines cannot read the years outside 1 to 9999. */

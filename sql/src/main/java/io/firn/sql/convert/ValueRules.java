@@ -8,11 +8,11 @@ import static io.firn.core.type.Scalar.FLOAT;
 import static io.firn.core.type.Scalar.INT;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.core.type.Scalar.UNKNOWN;
+import static io.firn.sql.tree.Exprs.and;
 import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.cast;
 import static io.firn.sql.tree.Exprs.equal;
 import static io.firn.sql.tree.Exprs.firstOf;
-import static io.firn.sql.tree.Exprs.ifElse;
 import static io.firn.sql.tree.Exprs.isNull;
 import static io.firn.sql.tree.Exprs.let;
 import static io.firn.sql.tree.Exprs.matches;
@@ -89,16 +89,14 @@ public final class ValueRules {
 
   /** Whether a source held a value and its conversion gave none. */
   public static Expr isLost(Expr source, Expr converted) {
-    // The cheap test comes first, as nearly every row ends there.
-    return ifElse(isNull(converted), isPresent(source, converted.type()), truth(false));
+    return and(isNull(converted), isPresent(source, converted.type()));
   }
 
   /** Blank text is no number, date or the like, so for those it is an absent value. */
   static Expr isPresent(Expr source, DataType to) {
     return source.type() == STRING && to != STRING
-        ? ifElse(
-            isNull(source),
-            truth(false),
+        ? and(
+            not(isNull(source)),
             not(equal(call(Op.REPLACE, STRING, source, text(" "), text("")), text(""))))
         : not(isNull(source));
   }

@@ -1,5 +1,6 @@
 package io.firn.sql.tree;
 
+import static io.firn.core.type.Scalar.BOOLEAN;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.sql.tree.Exprs.anyOf;
 import static io.firn.sql.tree.Exprs.equal;
@@ -180,6 +181,9 @@ public final class DuckDbPrinter {
     String text = literal.text();
     if (text != null && literal.type() == STRING) {
       return DuckDbText.string(text);
+    }
+    if (text != null && literal.type() == BOOLEAN) {
+      return text;
     }
     return "CAST("
         + (text == null ? "NULL" : DuckDbText.string(text))

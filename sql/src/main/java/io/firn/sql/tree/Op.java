@@ -45,6 +45,7 @@ public enum Op {
   IS_FINITE("isfinite($0)"),
 
   CONCAT("($0 || $1)"),
+
   LENGTH("length($0)"),
   BYTE_LENGTH("strlen($0)"),
   BINARY_LENGTH("octet_length($0)"),

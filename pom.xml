@@ -27,6 +27,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <duckdb.version>2.0.0.1</duckdb.version>
+    <fastexcel.version>0.20.2</fastexcel.version>
     <iceberg.version>1.12.0</iceberg.version>
     <slf4j.version>2.0.18</slf4j.version>
     <sqlite.version>3.54.1.0</sqlite.version>
@@ -112,6 +113,21 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>io.airlift</groupId>
+        <artifactId>aircompressor</artifactId>
+        <version>2.0.3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.dhatim</groupId>
+        <artifactId>fastexcel-reader</artifactId>
+        <version>${fastexcel.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.dhatim</groupId>
+        <artifactId>fastexcel</artifactId>
+        <version>${fastexcel.version}</version>
       </dependency>
       <dependency>
         <groupId>io.javalin</groupId>

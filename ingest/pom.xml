@@ -30,5 +30,13 @@
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel-reader</artifactId>
+    </dependency>
   </dependencies>
 </project>

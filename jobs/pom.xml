@@ -18,5 +18,10 @@
       <groupId>io.firn</groupId>
       <artifactId>firn-ingest</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

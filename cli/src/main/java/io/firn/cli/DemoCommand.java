@@ -11,6 +11,7 @@ import io.firn.ingest.watch.RuleWatcher;
 import io.firn.server.AdminKey;
 import io.firn.server.RemoteFirn;
 import io.firn.server.Server;
+import io.firn.sql.quality.Quality;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.URI;
@@ -50,7 +51,8 @@ final class DemoCommand implements Callable<Integer> {
         err.println("1. Apply the example project in " + folder.path());
         server
             .firn()
-            .apply(ProjectFolder.read(folder.path(), null), List.of(), Progress.NONE)
+            .apply(
+                ProjectFolder.read(folder.path(), null, Quality::verify), List.of(), Progress.NONE)
             .plan()
             .changes()
             .forEach(change -> err.println("   + " + change.kind().word() + " " + change.name()));

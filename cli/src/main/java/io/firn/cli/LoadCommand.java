@@ -2,9 +2,6 @@ package io.firn.cli;
 
 import com.google.common.collect.Lists;
 import io.firn.core.TableName;
-import io.firn.core.error.BadText;
-import io.firn.core.error.Code;
-import io.firn.core.error.Place;
 import io.firn.core.error.Words;
 import io.firn.core.project.LoadOptions;
 import io.firn.ingest.Receipt;
@@ -14,6 +11,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -24,7 +22,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "load",
-    description = "Load CSV, JSON Lines or Parquet files into a table, making it if need be.")
+    description = "Load CSV, JSON, Parquet or .xlsx files into a table, making it if need be.")
 final class LoadCommand implements Callable<Integer> {
   @ParentCommand private Main main;
   @Spec private CommandSpec spec;
@@ -41,9 +39,16 @@ final class LoadCommand implements Callable<Integer> {
   @Option(names = "--force", description = "Load files that would be held, adding their rows.")
   private boolean force;
 
+  @Option(
+      names = "--dry-run",
+      description =
+          "Check the files, and show their dialect, first rows and table definition. Commit"
+              + " nothing.")
+  private boolean dryRun;
+
   @Override
   public Integer call() throws IOException {
-    TableName table = table();
+    TableName table = Main.tableName(into, "--into");
     LoadOptions options = OptionFlags.read(spec, LoadOptions.class);
     PrintWriter err = main.shell().err();
     List<Path> files =
@@ -56,18 +61,29 @@ final class LoadCommand implements Callable<Integer> {
     Receipt receipt;
     try (Firn firn = main.connect();
         ProgressLine progress = new ProgressLine(main)) {
-      receipt = firn.load(Lists.transform(files, Path::toString), table, options, force, progress);
+      receipt =
+          firn.load(
+              new Firn.LoadFiles(
+                  Lists.transform(files, Path::toString), table, force, dryRun, options),
+              progress);
     }
     receipt.problems().forEach(problem -> err.println(problem.render()));
-    main.print(receipt, () -> Reports.receipt(receipt));
+    Optional.ofNullable(receipt.preview())
+        .filter(unused -> !main.wantsJson())
+        .ifPresent(this::show);
+    main.print(receipt, () -> dryRun ? Reports.dryRun(receipt) : Reports.receipt(receipt));
     return receipt.problems().isEmpty() ? 0 : 1;
   }
 
-  private TableName table() {
-    try {
-      return TableName.parse(into);
-    } catch (BadText e) {
-      throw e.at(Code.BAD_CALL, Place.of("--into")).toException();
-    }
+  private void show(Receipt.Preview preview) {
+    PrintWriter out = main.shell().out();
+    preview.dialects().stream().limit(10).map(Words::printable).forEach(out::println);
+    out.println();
+    ResultPrinter rows = new ResultPrinter(ResultPrinter.Format.TABLE, out);
+    rows.columns(preview.columns());
+    preview.rows().forEach(rows::row);
+    rows.finishPage();
+    out.println();
+    out.println(preview.definition());
   }
 }

@@ -1,7 +1,10 @@
 package io.firn.cli;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.firn.core.Json;
+import io.firn.core.TableName;
+import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -42,6 +45,7 @@ public final class Main {
           LoadCommand.class,
           SqlCommand.class,
           UndoCommand.class,
+          ReplayCommand.class,
           InitCommand.class,
           ValidateCommand.class,
           PlanCommand.class,
@@ -106,8 +110,9 @@ public final class Main {
     for (Class<?> type : named.isEmpty() ? COMMANDS : named) {
       line.addSubcommand(new CommandLine(type));
     }
-    Optional.ofNullable(line.getSubcommands().get("load"))
-        .ifPresent(load -> OptionFlags.addTo(load.getCommandSpec(), LoadOptions.class));
+    Maps.filterKeys(line.getSubcommands(), name -> name.matches("load|replay"))
+        .values()
+        .forEach(command -> OptionFlags.addTo(command.getCommandSpec(), LoadOptions.class));
     line.getCommandSpec().version("firn " + Main.class.getPackage().getImplementationVersion());
     line.setOut(shell.out())
         .setErr(shell.err())
@@ -156,6 +161,14 @@ public final class Main {
       failure.printStackTrace(shell.err());
     }
     return problems.get(0).code().kind() == Code.Kind.CALL ? 2 : 1;
+  }
+
+  static TableName tableName(String text, String where) {
+    try {
+      return TableName.parse(text);
+    } catch (BadText e) {
+      throw e.at(Code.BAD_CALL, Place.of(where)).toException();
+    }
   }
 
   Shell shell() {

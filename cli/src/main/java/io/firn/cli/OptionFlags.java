@@ -41,16 +41,22 @@ final class OptionFlags {
   }
 
   static <T> T read(CommandSpec command, Class<T> record) {
+    return Binder.bind(
+        given(command, record),
+        record,
+        at -> Place.of(at.matches() ? command.qualifiedName() : "--" + at.getMatchingProperty()));
+  }
+
+  /** The flags that were given, by key. */
+  static ObjectNode given(CommandSpec command, Class<?> record) {
     ObjectNode given = JsonNodeFactory.instance.objectNode();
-    Key.of(record)
+    Key.of(record).stream()
+        .filter(key -> command.commandLine().getParseResult().hasMatchedOption("--" + key.name()))
         .forEach(
             key ->
                 given.set(
                     key.name(),
                     Json.MAPPER.valueToTree(command.findOption("--" + key.name()).getValue())));
-    return Binder.bind(
-        given,
-        record,
-        at -> Place.of(at.matches() ? command.qualifiedName() : "--" + at.getMatchingProperty()));
+    return given;
   }
 }

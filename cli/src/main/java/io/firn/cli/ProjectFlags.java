@@ -2,6 +2,7 @@ package io.firn.cli;
 
 import io.firn.core.project.Project;
 import io.firn.core.project.ProjectFolder;
+import io.firn.sql.quality.Quality;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -28,6 +29,7 @@ final class ProjectFlags {
   Project read(Shell shell) {
     return ProjectFolder.read(
         folder == null ? shell.folder() : shell.folder().resolve(folder),
-        vars == null ? null : shell.folder().resolve(vars));
+        vars == null ? null : shell.folder().resolve(vars),
+        Quality::verify);
   }
 }

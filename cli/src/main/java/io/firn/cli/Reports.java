@@ -39,6 +39,7 @@ final class Reports {
               + ")");
     }
     lines.add(summary(receipt));
+    lines.addAll(notes(receipt));
     lines.addAll(
         firstOf(
             receipt.loads().stream()
@@ -46,6 +47,19 @@ final class Reports {
                 .map(load -> "  " + load(load))
                 .toList()));
     return lines;
+  }
+
+  static List<String> dryRun(Receipt receipt) {
+    return Stream.concat(
+            Stream.of(
+                "Dry run, nothing was committed. "
+                    + summary(receipt).replaceFirst("^Loaded", "Would load")),
+            notes(receipt).stream())
+        .toList();
+  }
+
+  static List<String> notes(Receipt receipt) {
+    return firstOf(receipt.notes().stream().map(note -> "  " + note).toList());
   }
 
   static String summary(Receipt receipt) {
@@ -60,6 +74,12 @@ final class Reports {
             + " in "
             + seconds(receipt.millis())
             + (receipt.snapshot() == null ? "" : ", snapshot " + receipt.snapshot()));
+    if (receipt.rejectedRows() > 0) {
+      parts.add(
+          Words.count(receipt.rejectedRows(), "row")
+              + " rejected into "
+              + receipt.table().rejects());
+    }
     if (receipt.paddedRows() > 0) {
       parts.add(
           Words.count(receipt.paddedRows(), "short row")
@@ -79,13 +99,10 @@ final class Reports {
         switch (load.outcome()) {
           case LOADED ->
               Words.count(load.rows().loaded(), "row")
+                  + (load.rows().rejected() == 0 ? "" : ", " + load.rows().rejected() + " rejected")
                   + (load.replaces() == null ? "" : ", in place of load " + load.replaces());
           case SKIPPED -> "skipped, already loaded";
-          default ->
-              load.outcome().word()
-                  + (load.replaces() == null
-                      ? ""
-                      : "; its start, load " + load.replaces() + ", was taken out");
+          default -> load.outcome().word();
         };
     return "load " + load.id() + ": " + load.source() + ": " + what;
   }

@@ -1,6 +1,7 @@
 package io.firn.cli;
 
 import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
 import io.firn.ingest.Receipt;
 import io.firn.ingest.watch.RuleWatcher;
 import java.io.PrintWriter;
@@ -12,6 +13,7 @@ record RuleLog(PrintWriter err, InstantSource clock) implements RuleWatcher.List
   @Override
   public void loaded(String rule, Receipt receipt) {
     say(rule, Reports.summary(receipt));
+    Reports.notes(receipt).forEach(note -> err.println(Words.printable(note)));
     receipt.problems().forEach(problem -> troubled(rule, problem));
   }
 

@@ -14,7 +14,7 @@ public record TableName(String database, String table) implements Comparable<Tab
   public static final String SYSTEM_DATABASE = "firn";
 
   private static final Pattern FORM =
-      Pattern.compile("([\\p{L}\\p{N}_]{1,128})\\.([\\p{L}\\p{N}_]{1,128})");
+      Pattern.compile("([\\p{L}\\p{N}_]{1,128})\\.([\\p{L}\\p{N}_]{1,255})");
 
   /** Reads the name of a table that a user may make or change. */
   @JsonCreator
@@ -29,6 +29,11 @@ public record TableName(String database, String table) implements Comparable<Tab
       throw new BadText("the database 'firn' holds Firn's own tables", "choose another database");
     }
     return new TableName(parts.group(1), parts.group(2));
+  }
+
+  /** The table of this one's bad rows. */
+  public TableName rejects() {
+    return new TableName(database, table + "_rejects");
   }
 
   @Override

@@ -5,17 +5,21 @@ import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.concat;
 import static io.firn.sql.tree.Exprs.nullOf;
 import static io.firn.sql.tree.Exprs.text;
+import static io.firn.sql.tree.Exprs.truth;
 import static io.firn.sql.tree.Exprs.when;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ImmutableMap;
 import io.firn.core.project.Partitioning;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Scratch;
+import io.firn.core.type.Field;
 import io.firn.lake.IcebergTypes;
 import io.firn.lake.LakeTable;
 import io.firn.lake.Layout;
 import io.firn.lake.NewFile;
 import io.firn.sql.convert.Conversion;
+import io.firn.sql.convert.Spelling;
 import io.firn.sql.tree.DuckDbPrinter;
 import io.firn.sql.tree.DuckDbText;
 import io.firn.sql.tree.Expr;
@@ -23,16 +27,35 @@ import io.firn.sql.tree.Op;
 import io.firn.sql.tree.Query;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.apache.iceberg.FileScanTask;
 
 /** The one way from rows to data files. It has an instance of DuckDB to itself. */
 public final class Engine implements AutoCloseable {
   /** A source, and how its rows become the table's. */
-  public record Input(RowSource source, Conversion conversion) {}
+  public record Input(RowSource source, Conversion conversion) {
+    /** Rows that Firn wrote itself, with the table's columns in its order. */
+    public static Input plain(RowSource source, TableDefinition table) {
+      List<Field> fields = table.fields();
+      List<Expr> values =
+          IntStream.range(0, fields.size())
+              .mapToObj(i -> source.column(i, fields.get(i).type()))
+              .toList();
+      return new Input(
+          source,
+          Conversion.of(
+              values,
+              table,
+              Collections.nCopies(values.size(), Spelling.plain(table.zone())),
+              List.of()));
+    }
+  }
 
   private final Scratch.Folder spill;
   private final DuckDb db;
@@ -105,18 +128,20 @@ public final class Engine implements AutoCloseable {
 
   private static String admittedRows(Input input, long write) {
     DuckDbPrinter printer = new DuckDbPrinter();
-    List<Expr.When> faults =
-        input.conversion.checks().stream()
-            .map(
-                check ->
-                    when(
-                        check.failed(),
-                        call(
-                            Op.COALESCE,
-                            STRING,
-                            concat(text(check.column() + ":"), check.shown()),
-                            text(Integer.toString(check.column())))))
-            .toList();
+    List<Expr.When> faults = new ArrayList<>();
+    for (int i = 0; i < input.conversion.faults().size(); i++) {
+      Conversion.Fault fault = input.conversion.faults().get(i);
+      if (!fault.failed().equals(truth(false))) {
+        faults.add(
+            when(
+                fault.failed(),
+                call(
+                    Op.COALESCE,
+                    STRING,
+                    concat(text(i + ":"), fault.shown()),
+                    text(Integer.toString(i)))));
+      }
+    }
     Expr fault = faults.isEmpty() ? nullOf(STRING) : new Expr.Case(faults, nullOf(STRING));
     String values =
         input.conversion.values().stream()
@@ -127,8 +152,8 @@ public final class Engine implements AutoCloseable {
             printer.extend(SourceSql.of(input.source, printer), input.conversion.values()),
             List.of(new Query.Output(new Expr.Column("fault", STRING), fault)));
     String admitted =
-        "CASE WHEN fault IS NULL THEN firn_accept(%1$s, load) IS NULL ELSE firn_refuse(%1$s, load, line, fault) END"
-            .formatted(write);
+        "CASE WHEN fault IS NULL THEN firn_accept(%1$s, load) IS NULL ELSE firn_refuse(%1$s, load, line, fault, %2$s) END"
+            .formatted(write, SourceSql.original(input.source));
     return "(SELECT %1$s, load FROM (SELECT %1$s, load, %2$s AS admitted FROM (%3$s)) WHERE admitted)"
         .formatted(values, admitted, checked);
   }
@@ -138,16 +163,20 @@ public final class Engine implements AutoCloseable {
     return RowRemoval.ofLoads(db, table, loads, folder);
   }
 
+  /** How many live rows each load has in some of a table's files. */
+  public Map<Long, Long> rowsByLoad(LakeTable table, List<FileScanTask> files) {
+    String counts =
+        "SELECT _load, count(*) FROM ("
+            + ScanSql.rows(table.layout().schema(), files)
+            + ") WHERE _load IS NOT NULL GROUP BY 1";
+    return ImmutableMap.copyOf(
+        db.<List<Map.Entry<Long, Long>>>call(
+            sql -> sql.list(counts, row -> Map.entry(row.getLong(1), row.getLong(2)))));
+  }
+
+  /** A Parquet file's columns. Throws {@link BadText} if its values cannot be read exactly. */
   public List<ParquetColumn> describeParquet(Path file) {
-    return db.call(
-        sql ->
-            sql.list(
-                "DESCRIBE FROM read_parquet("
-                    + DuckDb.fileList(Stream.of(file))
-                    + ", hive_partitioning = false)",
-                row ->
-                    ParquetTypes.column(
-                        row.getString("column_name"), row.getString("column_type"))));
+    return new ParquetFiles(db).describe(file);
   }
 
   /** Reads a source to its end, to learn whether it can be read. */

@@ -34,6 +34,7 @@ public final class EngineException extends RuntimeException {
         .lines()
         .findFirst()
         .orElse("")
+        .replaceFirst("(?i)[.,]? *(Use|Set|Please) .*\\bSET\\b.*", "")
         .replaceFirst("^(Invalid Input|Conversion|Out of Range) Error: ", "");
   }
 

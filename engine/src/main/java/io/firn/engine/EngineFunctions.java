@@ -35,7 +35,7 @@ final class EngineFunctions {
           .register(db.root());
       DuckDBFunctions.scalarFunction()
           .withName("firn_refuse")
-          .withParameters(Long.class, Long.class, Long.class, String.class)
+          .withParameters(Long.class, Long.class, Long.class, String.class, String.class)
           .withReturnType(Boolean.class)
           .withVolatile()
           .withVectorizedFunction(this::refuse)
@@ -106,17 +106,19 @@ final class EngineFunctions {
     }
   }
 
-  /** Gives false. A fault is a column's index, or the index, a colon and the value. */
+  /** Gives false. A fault is its index, or the index, a colon and the value. */
   private void refuse(DuckDBDataChunkReader input, DuckDBWritableVector admitted) {
     for (long row = 0; row < input.rowCount(); row++) {
       List<String> fault = Splitter.on(':').limit(2).splitToList(input.vector(3).getString(row));
       boolean goesOn =
           observerOf(input)
               .refused(
-                  input.vector(1).getLong(row),
-                  input.vector(2).getLong(row),
-                  Integer.parseInt(fault.get(0)),
-                  Iterables.get(fault, 1, null));
+                  new RowObserver.Refused(
+                      input.vector(1).getLong(row),
+                      input.vector(2).getLong(row),
+                      Integer.parseInt(fault.get(0)),
+                      Iterables.get(fault, 1, null),
+                      input.vector(4).isNull(row) ? "" : input.vector(4).getString(row)));
       checkState(goesOn, "stopped at a bad row");
       admitted.setBoolean(row, false);
     }

@@ -22,7 +22,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -100,7 +99,7 @@ final class ParquetTypes {
       String name = tokens.remove();
       String bare =
           name.startsWith("\"") ? name.substring(1, name.length() - 1).replace("\"\"", "\"") : name;
-      fields.add(new Field(bare.toLowerCase(Locale.ROOT), type()));
+      fields.add(new Field(bare, type()));
     }
     return new StructType(fields);
   }

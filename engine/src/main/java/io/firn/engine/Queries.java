@@ -1,6 +1,7 @@
 package io.firn.engine;
 
 import static com.google.common.base.Preconditions.checkState;
+import static io.firn.core.type.Scalar.BIGINT;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.sql.tree.Exprs.cast;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +12,7 @@ import com.google.common.collect.Maps;
 import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
+import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Scratch;
 import io.firn.core.state.Statements;
 import io.firn.core.type.Field;
@@ -18,6 +20,9 @@ import io.firn.core.type.StructType;
 import io.firn.lake.IcebergTypes;
 import io.firn.lake.Lake;
 import io.firn.lake.LakeTable;
+import io.firn.lake.Layout;
+import io.firn.lake.NewFile;
+import io.firn.sql.quality.Quality;
 import io.firn.sql.query.Pushdown;
 import io.firn.sql.query.Rendering;
 import io.firn.sql.query.Statement;
@@ -26,6 +31,7 @@ import io.firn.sql.tree.DuckDbPrinter;
 import io.firn.sql.tree.DuckDbText;
 import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Relation;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -44,6 +50,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotSummary;
 import org.duckdb.DuckDBAppender;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs users' queries, each in an instance of DuckDB that can open only the files planned for it.
@@ -62,8 +69,36 @@ public final class Queries {
     this.clock = clock;
   }
 
+  /**
+   * Rows that are written and not yet committed, which a query can name {@code primary}.
+   *
+   * @param onlyLoad the one load to show
+   * @param asOneLoad whether to show every row with the load 0
+   */
+  public record Draft(
+      Layout layout, List<NewFile> files, @Nullable Long onlyLoad, boolean asOneLoad) {
+    private String sql() {
+      String rows = ScanSql.rows(layout, files);
+      if (asOneLoad) {
+        return "SELECT * REPLACE (CAST(0 AS BIGINT) AS _load) FROM (" + rows + ")";
+      }
+      return onlyLoad == null ? rows : "FROM (" + rows + ") WHERE _load = " + onlyLoad;
+    }
+  }
+
   public QueryStats run(String sql, QuerySink sink) {
-    Run run = new Run();
+    return run(sql, null, sink);
+  }
+
+  /** Runs a query whose result is small. */
+  public List<List<JsonNode>> rows(String sql, @Nullable Draft draft) {
+    List<List<JsonNode>> rows = new ArrayList<>();
+    run(sql, draft, rows::add);
+    return rows;
+  }
+
+  public QueryStats run(String sql, @Nullable Draft draft, QuerySink sink) {
+    Run run = new Run(draft);
     Statement statement = Statement.analyze(sql, run, run.started);
     slots.acquireUninterruptibly();
     try (Scratch.Folder spill = scratch.newFolder();
@@ -73,7 +108,8 @@ public final class Queries {
       throw e.at(
               Place.of("sql"),
               Code.QUERY_FAILED,
-              "guard the value with CASE, NULLIF or TRY_CAST, or cast it to a wider type")
+              "change the query so that this cannot happen; CASE, NULLIF and TRY_CAST can guard a"
+                  + " value")
           .toException()
           .because(e);
     } finally {
@@ -90,9 +126,21 @@ public final class Queries {
     private long filesScanned;
     private long filesSkipped;
     private long bytesScanned;
+    private final @Nullable Draft draft;
+
+    Run(@Nullable Draft draft) {
+      this.draft = draft;
+    }
 
     @Override
     public Optional<List<Field>> columns(TableName name) {
+      if (draft != null && name.equals(Quality.PRIMARY)) {
+        return Optional.of(
+            Stream.concat(
+                    draft.layout.definition().fields().stream(),
+                    Stream.of(new Field(TableDefinition.LOAD_COLUMN, BIGINT)))
+                .toList());
+      }
       return Optional.ofNullable(systemTables.get(name))
           .map(SystemTable::columns)
           .or(
@@ -153,7 +201,15 @@ public final class Queries {
           Duration.between(started, clock.instant()).toMillis());
     }
 
+    private void allow(Path file) {
+      Collections.addAll(allowed, file.toString(), DuckDb.pattern(file));
+    }
+
     private String plan(Pushdown.Filter filter, DuckDb db) {
+      if (draft != null && filter.scan().table().equals(Quality.PRIMARY)) {
+        draft.files.forEach(file -> allow(file.path()));
+        return draft.sql();
+      }
       LakeTable table = table(filter.scan().table()).orElseThrow();
       List<FileScanTask> tasks = table.plan(Pruning.of(filter, constant -> evaluate(constant, db)));
       long total =
@@ -165,8 +221,7 @@ public final class Queries {
       filesScanned += tasks.size();
       filesSkipped += total - tasks.size();
       bytesScanned += tasks.stream().mapToLong(FileScanTask::length).sum();
-      ScanSql.files(tasks)
-          .forEach(file -> Collections.addAll(allowed, file.toString(), DuckDb.pattern(file)));
+      ScanSql.files(tasks).forEach(this::allow);
       return ScanSql.rows(table.layout().schema(), tasks);
     }
   }

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Takes a query's result as it comes. */
 public interface QuerySink {
-  void columns(List<Field> columns);
+  default void columns(List<Field> columns) {}
 
   /** Numbers and booleans are JSON's own; decimals, times and binary are Athena's text. */
   void row(List<JsonNode> values);

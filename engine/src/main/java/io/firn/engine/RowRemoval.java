@@ -57,7 +57,7 @@ public record RowRemoval(Changes changes, long rows) {
             ? List.of()
             : positionDeletes(db, shared, List.of(trace), condition, folder);
     return new RowRemoval(
-        new Changes(deletes, dropped),
+        Changes.of(deletes, dropped),
         dropped.stream().mapToLong(task -> task.file().recordCount()).sum()
             + deletes.stream().mapToLong(file -> file.metrics().recordCount()).sum());
   }

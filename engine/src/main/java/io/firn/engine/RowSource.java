@@ -6,11 +6,14 @@ import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.text;
 
 import io.firn.core.type.DataType;
+import io.firn.core.type.Field;
+import io.firn.lake.Layout;
 import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Op;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import org.apache.iceberg.FileScanTask;
 
 /** Files whose rows the engine reads by itself. */
 public sealed interface RowSource {
@@ -29,14 +32,15 @@ public sealed interface RowSource {
   }
 
   /**
-   * UTF-8 CSV files with one header line, whose rows all have the same width. An empty field is
-   * null, quoted or not, and a row of only those is passed over. Anything else makes the read fail.
-   * Lines are not known.
+   * UTF-8 CSV files that start with this header line, if it has names, and whose rows all have the
+   * same width. An empty field is null, quoted or not, and a row of only those is passed over.
+   * Anything else makes the read fail. Lines are not known.
    */
-  record Csv(List<Part> parts, char delimiter, int width) implements RowSource {
+  record Csv(List<Part> parts, char delimiter, int width, List<String> header)
+      implements RowSource {
     @Override
     public RowSource with(List<Part> files) {
-      return new Csv(files, delimiter, width);
+      return new Csv(files, delimiter, width, header);
     }
 
     @Override
@@ -76,13 +80,33 @@ public sealed interface RowSource {
     }
 
     @Override
+    public Expr column(int index, DataType wanted) {
+      // Only text files need base64 to hold binary.
+      Expr value = RowSource.super.column(index, wanted);
+      return wanted == BINARY && value.type() == STRING ? call(Op.TO_UTF8, BINARY, value) : value;
+    }
+
+    @Override
     public List<DataType> types() {
       return columns.stream().map(ParquetColumn::readAs).toList();
     }
   }
 
+  /** The live rows that a load had in some of a table's data files, in the table's columns. */
+  record Earlier(Layout layout, List<FileScanTask> files, long load) implements RowSource {
+    @Override
+    public List<DataType> types() {
+      return layout.definition().fields().stream().map(Field::type).toList();
+    }
+
+    @Override
+    public RowSource with(List<Part> parts) {
+      return this;
+    }
+  }
+
   /**
-   * A CSV file that Firn wrote, whose rows start with their load and line.
+   * A CSV file that Firn wrote, whose rows start with their load, line and original text.
    *
    * @param loads those whose rows are wanted
    */

@@ -3,6 +3,8 @@ package io.firn.engine;
 import static java.util.stream.Collectors.joining;
 
 import io.firn.lake.IcebergTypes;
+import io.firn.lake.Layout;
+import io.firn.lake.NewFile;
 import io.firn.lake.SyncedFileIO;
 import io.firn.sql.tree.DuckDbText;
 import java.nio.file.Path;
@@ -78,6 +80,23 @@ final class ScanSql {
             tasks.stream()
                 .map(task -> DuckDbText.string(task.file().location()))
                 .collect(joining(", ")));
+  }
+
+  /** Reads files that are not in a table yet. If they have no {@code _load}, each row's is 0. */
+  static String rows(Layout layout, List<NewFile> files) {
+    Schema schema = layout.schema();
+    String rows =
+        files.isEmpty()
+            ? rows(schema, List.of())
+            : each(
+                schema.columns(),
+                field -> "f" + field.fieldId() + " AS " + DuckDbText.name(field.name()),
+                "SELECT ",
+                " FROM "
+                    + read(schema.columns(), files.stream().map(file -> file.path().toString())));
+    return layout.definition().trace()
+        ? rows
+        : "SELECT *, CAST(0 AS BIGINT) AS _load FROM (" + rows + ")";
   }
 
   /** Every file that reading these tasks opens. */

@@ -1,32 +1,48 @@
 package io.firn.ingest;
 
 import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
+import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.files.Fingerprint;
 import io.firn.ingest.files.Stamp;
+import io.firn.ingest.read.SourceFile;
+import io.firn.ingest.read.Unpacker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A file as it was when it was hashed.
  *
+ * @param unpacked its content; a file is known by that, however it is compressed
  * @param unreadable why it could not be hashed
  */
 record Candidate(
-    Arrival arrival, Optional<Stamp> stamp, Fingerprint content, @Nullable Problem unreadable) {
-  static Candidate of(Arrival arrival) {
+    Arrival arrival,
+    Optional<Stamp> stamp,
+    Path unpacked,
+    Fingerprint content,
+    @Nullable Problem unreadable) {
+  static Candidate of(Arrival arrival, Path unpacked) {
     Optional<Stamp> stamp = Stamp.of(arrival.path());
     try {
-      // Opened even if it is empty or gone, so that the system says what is wrong with it.
-      Files.newInputStream(arrival.path()).close();
+      if (!FileFinder.hasTextName(arrival.path())) {
+        throw new FirnException(
+            Code.BAD_FILE,
+            Place.of(arrival.path()),
+            "its name is not UTF-8, so it cannot be told from others",
+            "rename it");
+      }
+      Unpacker.place(arrival.path(), unpacked);
       return new Candidate(
-          arrival, stamp, Fingerprint.of(arrival.path(), stamp.map(Stamp::bytes).orElse(0L)), null);
-    } catch (IOException | UncheckedIOException e) {
-      return new Candidate(arrival, stamp, Fingerprint.NONE, Problem.of(e).get(0));
+          arrival, stamp, unpacked, Fingerprint.of(unpacked, Files.size(unpacked)), null);
+    } catch (IOException | UncheckedIOException | FirnException e) {
+      return new Candidate(arrival, stamp, unpacked, Fingerprint.NONE, Problem.of(e).get(0));
     }
   }
 
@@ -34,10 +50,18 @@ record Candidate(
     return arrival.path().toString();
   }
 
+  long inode() {
+    return stamp.map(Stamp::inode).orElse(0L);
+  }
+
+  SourceFile asLoad(long id) {
+    return new SourceFile(id, Place.of(source()), unpacked, content.bytes());
+  }
+
   boolean startsWith(Fingerprint earlier) {
     try {
       return earlier.bytes() < content.bytes()
-          && Fingerprint.of(arrival.path(), earlier.bytes()).equals(earlier);
+          && Fingerprint.of(unpacked, earlier.bytes()).equals(earlier);
     } catch (IOException | UncheckedIOException gone) {
       return false;
     }

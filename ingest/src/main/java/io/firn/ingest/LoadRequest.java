@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Files to load into one table.
  *
  * @param force whether to load files that would be held
+ * @param dryRun whether to do all but commit
  * @param rule the rule that saw them arrive
  */
 public record LoadRequest(
@@ -16,4 +17,5 @@ public record LoadRequest(
     TableName table,
     LoadOptions options,
     boolean force,
+    boolean dryRun,
     @Nullable String rule) {}

@@ -6,43 +6,44 @@ import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.state.Home;
 import io.firn.core.state.Scratch;
-import io.firn.engine.Engine;
-import io.firn.engine.RowRemoval;
-import io.firn.ingest.ledger.Batch;
+import io.firn.ingest.ledger.Debt;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
-import io.firn.ingest.ledger.Outcome;
-import io.firn.lake.Changes;
-import io.firn.lake.LakeTable;
-import io.firn.lake.Layout;
+import io.firn.ingest.write.Workshop;
+import io.firn.lake.Lake;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 
-/** Loads files into tables, each once, and takes loads out again. */
+/** Loads files into tables, each once; loads rejects again; and takes loads out. */
 public final class Loader {
   /** Below this size, staging a text file costs less than the engine's start on it. */
   public static final long DIRECT_FROM_BYTES = 1 << 20;
 
   private static final int FILES_PER_COMMIT = 5_000;
 
-  /** What a loader works with. The engine is started only when there are rows to move. */
+  /** What a loader works with. */
   public record Parts(
-      Lanes lanes,
-      Ledger ledger,
-      Supplier<Engine> engine,
-      Scratch scratch,
-      InstantSource clock,
-      long directFromBytes) {}
+      Home home, Lake lake, Lanes lanes, Ledger ledger, Scratch scratch, Workshop.Parts workshop) {
+    RejectsKeeper rejects() {
+      return new RejectsKeeper(this);
+    }
+  }
+
+  private interface Work<T> {
+    T in(Lanes.Lane lane, Path folder) throws IOException;
+  }
 
   private final Parts parts;
 
@@ -52,43 +53,68 @@ public final class Loader {
 
   /** Loads the files that can be loaded. The receipt says what kept each of the others out. */
   public Receipt load(LoadRequest request, Progress progress) {
-    Instant started = parts.clock.instant();
-    List<Load> loads = new ArrayList<>();
-    Optional<Long> snapshot = Optional.empty();
-    Optional<Layout> created = Optional.empty();
-    for (List<Arrival> files : Lists.partition(request.files(), FILES_PER_COMMIT)) {
+    Instant started = parts.workshop.clock().instant();
+    if (request.options().rejects()) {
+      parts.rejects().requireUsable(request.table());
+    }
+    List<Round.Result> rounds = new ArrayList<>();
+    for (List<Arrival> files :
+        Lists.partition(
+            request.files(),
+            request.options().overwrites() ? Integer.MAX_VALUE : FILES_PER_COMMIT)) {
       progress.report("hashing " + Words.count(files.size(), "file"));
-      for (List<Candidate> left = files.stream().map(Candidate::of).toList(); !left.isEmpty(); ) {
-        Round.Result result = round(request, left, progress);
-        loads.addAll(result.loads());
-        snapshot = result.snapshot().isPresent() ? result.snapshot() : snapshot;
-        created = created.or(result::created);
-        left = result.deferred();
+      try (Scratch.Folder contents = parts.scratch.newFolder()) {
+        load(
+            request,
+            IntStream.range(0, files.size())
+                .mapToObj(i -> Candidate.of(files.get(i), contents.path().resolve(i + ".source")))
+                .toList(),
+            rounds,
+            progress);
       }
     }
     return Receipt.of(
-        request.table(),
-        loads,
-        created.map(layout -> layout.definition().fields()).orElse(null),
-        snapshot.orElse(null),
-        Duration.between(started, parts.clock.instant()));
+        request.table(), rounds, Duration.between(started, parts.workshop.clock().instant()));
   }
 
-  private Round.Result round(LoadRequest request, List<Candidate> files, Progress progress) {
-    return parts.lanes.enter(
-        request.table(),
-        progress,
-        lane -> {
-          try (Scratch.Folder folder = parts.scratch.newFolder()) {
-            return new Round(parts, request, lane, progress).run(files, folder.path());
-          }
-        });
+  private void load(
+      LoadRequest request, List<Candidate> files, List<Round.Result> rounds, Progress progress) {
+    Round.Result result;
+    try {
+      result =
+          inLane(
+              request.table(),
+              progress,
+              (lane, folder) -> new Round(parts, request, files, lane, folder, progress).run());
+    } catch (RuntimeException e) {
+      Problem problem = Problem.of(e).get(0);
+      if (problem.code() != Code.INTERNAL
+          || request.options().overwrites()
+          || (files.size() == 1 && request.files().size() == 1 && request.rule() == null)) {
+        throw e;
+      }
+      // A fault of Firn's own that one file sets off must not hold up the others either.
+      if (files.size() > 1) {
+        Lists.partition(files, (files.size() + 1) / 2)
+            .forEach(half -> load(request, half, rounds, progress));
+        return;
+      }
+      result =
+          inLane(
+              request.table(),
+              progress,
+              (lane, folder) ->
+                  new Round(parts, request, files, lane, folder, progress).fail(problem));
+    }
+    rounds.add(result);
+    if (!result.deferred().isEmpty()) {
+      load(request, result.deferred(), rounds, progress);
+    }
   }
 
-  /** Takes a load's rows out of its table, and leaves all others alone. */
+  /** Takes a load's rows and rejects out, and leaves all others alone. */
   public Undone undo(long id, Progress progress) {
     parts.ledger.reconcile();
-    Place place = Place.of("load " + id);
     TableName name =
         parts
             .ledger
@@ -98,47 +124,43 @@ public final class Loader {
                 () ->
                     new FirnException(
                         Code.NOT_FOUND,
-                        place,
+                        Place.of("load " + id),
                         "there is no such load",
                         "find its id with: firn sql 'SELECT * FROM firn.loads'"));
-    return parts.lanes.enter(
+    return inLane(
         name,
         progress,
+        (lane, folder) -> new Undoer(parts, lane).undo(parts.ledger.find(id).orElseThrow()));
+  }
+
+  /** Takes the way from a load, and the options that it had, to the options to use now. */
+  public Replayed replay(
+      TableName table, BiFunction<Load, LoadOptions, LoadOptions> optionsNow, Progress progress) {
+    return inLane(
+        table,
+        progress,
+        (lane, folder) -> new Replayer(parts, lane, folder, progress).replay(table, optionsNow));
+  }
+
+  /** Finishes what a process that died between two steps left undone. */
+  public void catchUp() {
+    parts.ledger.reconcile();
+    parts.ledger.debts().stream()
+        .map(Debt::table)
+        .distinct()
+        .forEach(table -> inLane(table, Progress.NONE, (lane, folder) -> table));
+  }
+
+  private <T> T inLane(TableName table, Progress progress, Work<T> work) {
+    return parts.lanes.enter(
+        table,
+        progress,
         lane -> {
-          Load load = parts.ledger.find(id).orElseThrow();
-          Optional<LakeTable> table =
-              lane.table().filter(found -> parts.ledger.belongsTo(load, found));
-          if (load.outcome() != Outcome.LOADED || table.isEmpty()) {
-            throw new FirnException(
-                Code.NOT_REVERSIBLE,
-                place,
-                "it has no rows to take out: "
-                    + (load.outcome() == Outcome.LOADED
-                        ? "its table was dropped"
-                        : "its outcome is '" + load.outcome().word() + "'"),
-                "undo a load whose outcome in firn.loads is 'loaded'");
-          }
-          Layout layout = table.get().layout();
-          if (!load.isTracedIn(layout)) {
-            throw new FirnException(
-                Code.NOT_REVERSIBLE,
-                place,
-                "its rows in " + name + " have no _load to find them by (trace: false)",
-                "set 'trace: true' on the table, so that later loads can be undone");
-          }
+          parts.rejects().pay(table, progress);
           try (Scratch.Folder folder = parts.scratch.newFolder()) {
-            RowRemoval removal =
-                load.rows().loaded() == 0
-                    ? new RowRemoval(Changes.NONE, 0)
-                    : parts
-                        .engine
-                        .get()
-                        .removeLoads(table.get(), Set.of(id), folder.path().resolve("deletes"));
-            Optional<Long> snapshot =
-                lane.commit(
-                    new Batch(List.of(), Map.of(id, Outcome.UNDONE), layout.traceField()),
-                    removal.changes());
-            return new Undone(id, name, load.source(), removal.rows(), snapshot.orElse(null));
+            T result = work.in(lane, folder.path());
+            parts.rejects().pay(table, progress);
+            return result;
           }
         });
   }

@@ -1,5 +1,7 @@
 package io.firn.ingest;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import io.firn.core.TableName;
 import io.firn.core.error.Problem;
 import io.firn.core.type.Field;
@@ -13,33 +15,50 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a request to load did.
  *
- * @param created the columns of the table, if the request made it
  * @param snapshot the last that it committed
+ * @param created the columns of the table, if the request made it
+ * @param notes what was made of the files or the table that a user might not expect
+ * @param preview what a dry run saw; the rest then tells what would happen
  */
 public record Receipt(
     TableName table,
     int files,
     long rows,
+    long rejectedRows,
     long paddedRows,
     @Nullable Long snapshot,
     long millis,
     @Nullable List<Field> created,
+    List<String> notes,
+    @Nullable Preview preview,
     List<Load> loads) {
-  static Receipt of(
-      TableName table,
-      List<Load> loads,
-      @Nullable List<Field> created,
-      @Nullable Long snapshot,
-      Duration took) {
-    List<Load> loaded = loads.stream().filter(load -> load.outcome() == Outcome.LOADED).toList();
+
+  /**
+   * How files would be read.
+   *
+   * @param definition the table as YAML for a project
+   */
+  public record Preview(
+      List<String> dialects, String definition, List<Field> columns, List<List<JsonNode>> rows) {}
+
+  static Receipt of(TableName table, List<Round.Result> rounds, Duration took) {
+    List<Load> loads = rounds.stream().flatMap(round -> round.loads().stream()).toList();
+    List<Load.Rows> loaded =
+        loads.stream().filter(load -> load.outcome() == Outcome.LOADED).map(Load::rows).toList();
     return new Receipt(
         table,
         loaded.size(),
-        loaded.stream().mapToLong(load -> load.rows().loaded()).sum(),
-        loaded.stream().mapToLong(load -> load.rows().padded()).sum(),
-        snapshot,
+        loaded.stream().mapToLong(Load.Rows::loaded).sum(),
+        loaded.stream().mapToLong(Load.Rows::rejected).sum(),
+        loaded.stream().mapToLong(Load.Rows::padded).sum(),
+        Lists.reverse(rounds).stream()
+            .flatMap(round -> round.snapshot().stream())
+            .findFirst()
+            .orElse(null),
         took.toMillis(),
-        created,
+        rounds.stream().flatMap(round -> round.created().stream()).findFirst().orElse(null),
+        rounds.stream().flatMap(round -> round.notes().stream()).toList(),
+        rounds.stream().flatMap(round -> round.preview().stream()).findFirst().orElse(null),
         loads);
   }
 

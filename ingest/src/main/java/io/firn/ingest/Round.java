@@ -3,207 +3,325 @@ package io.firn.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.firn.core.Progress;
+import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
-import io.firn.core.project.LoadOptions;
-import io.firn.ingest.files.Fingerprint;
+import io.firn.core.error.Words;
+import io.firn.core.project.TableDefinition;
+import io.firn.core.type.Field;
 import io.firn.ingest.ledger.Batch;
+import io.firn.ingest.ledger.Debt;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.ledger.Outcome;
+import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.DataReader;
-import io.firn.ingest.read.SourceFile;
 import io.firn.ingest.write.Workshop;
 import io.firn.ingest.write.Written;
 import io.firn.lake.Changes;
-import io.firn.lake.LakeTable;
-import io.firn.lake.Layout;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes files through one commit: it judges each, writes those that may load, and records them all.
- */
+/** Takes files through one commit: it writes those that may load, and records them all. */
 final class Round {
   /**
    * What a round did.
    *
-   * @param deferred copies of other files of the round, which can be judged only once those are in
+   * @param deferred the files that need another
    */
   record Result(
       List<Load> loads,
       List<Candidate> deferred,
       Optional<Long> snapshot,
-      Optional<Layout> created) {}
-
-  private record Entry(Candidate file, Verdict verdict) {}
+      Optional<List<Field>> created,
+      List<String> notes,
+      Optional<Receipt.Preview> preview) {}
 
   private final Loader.Parts parts;
   private final LoadRequest request;
   private final Lanes.Lane lane;
-  private final Progress progress;
+  private final Docket docket;
+  private final Workshop workshop;
   private final long startedMillis;
-
-  private final Map<Long, Entry> entries = new LinkedHashMap<>();
-  private final List<Entry> skipped = new ArrayList<>();
-  private final List<Candidate> deferred = new ArrayList<>();
   private final Map<Long, Problem> failures = new HashMap<>();
-  private final Map<Long, Outcome> retired = new HashMap<>();
 
-  Round(Loader.Parts parts, LoadRequest request, Lanes.Lane lane, Progress progress) {
+  Round(
+      Loader.Parts parts,
+      LoadRequest request,
+      List<Candidate> files,
+      Lanes.Lane lane,
+      Path folder,
+      Progress progress) {
     this.parts = parts;
     this.request = request;
     this.lane = lane;
-    this.progress = progress;
-    this.startedMillis = parts.clock().millis();
-  }
-
-  Result run(List<Candidate> files, Path folder) throws IOException {
-    judge(files);
-    Workshop workshop =
+    this.startedMillis = parts.workshop().clock().millis();
+    Docket judged = Docket.of(files, lane.table(), parts.ledger(), request);
+    this.docket = judged;
+    this.workshop =
         new Workshop(
-            parts.engine().get(),
+            parts.workshop(),
             request.table(),
+            request.options(),
+            false,
             folder,
-            parts.directFromBytes(),
-            load -> requireNonNull(entries.get(load)).file.unsteady(),
+            load -> judged.entry(load).file().unsteady(),
+            load -> Map.of(),
             progress);
-    List<DataReader> readers = open(workshop);
-    Optional<Layout> created = Optional.empty();
-    Written written;
-    if (lane.table().isPresent()) {
-      written = workshop.write(lane.table().get().layout(), readers);
-    } else {
-      Workshop.Inferred inferred = workshop.inferAndWrite(readers, request.options());
-      written = inferred.written();
-      created = inferred.layout();
-      created.ifPresent(lane::create);
-    }
-    failures.putAll(written.failures());
-
-    List<Load> loads = new ArrayList<>();
-    entries.forEach((id, entry) -> loads.add(settle(id, entry, written.counts().get(id))));
-    for (Entry entry : skipped) {
-      retire(entry.verdict.withdraws(), Outcome.WITHDRAWN);
-      loads.add(
-          requireNonNull(entry.verdict.skippedFor())
-              .with(Outcome.SKIPPED, Load.Rows.NONE, null, null));
-    }
-    progress.report("committing");
-    int trace = lane.table().map(table -> table.layout().traceField()).orElse(0);
-    Changes removal =
-        retired.isEmpty() || trace == 0
-            ? Changes.NONE
-            : workshop
-                .engine()
-                .removeLoads(lane.table().orElseThrow(), retired.keySet(), workshop.newPath())
-                .changes();
-    Optional<Long> snapshot =
-        lane.commit(
-            new Batch(loads, retired, trace),
-            new Changes(written.files(), List.of()).plus(removal));
-    return new Result(
-        loads.stream().map(load -> load.landed(trace, snapshot.orElse(null))).toList(),
-        deferred,
-        snapshot,
-        created);
   }
 
-  private void judge(List<Candidate> files) {
-    boolean holdsCopies =
-        !request.force() && request.options().onSameContent() == LoadOptions.OnSameContent.HOLD;
-    Set<Fingerprint> contents = new HashSet<>();
-    List<Entry> numbered = new ArrayList<>();
-    for (Candidate file : files) {
-      Verdict verdict =
-          lane.table()
-              .filter(unused -> file.unreadable() == null)
-              .map(table -> verdict(file, table))
-              .orElse(Verdict.NEW);
-      if (verdict.skippedFor() != null) {
-        skipped.add(new Entry(file, verdict));
-      } else if (verdict.loads()
-          && holdsCopies
-          && file.unreadable() == null
-          && !contents.add(file.content())) {
-        deferred.add(file);
-      } else {
-        numbered.add(new Entry(file, verdict));
-      }
+  /** Records every file as failed, for a fault that no reader owned up to. */
+  Result fail(Problem problem) throws IOException {
+    docket
+        .numbered()
+        .forEach(
+            (id, entry) ->
+                failures.put(
+                    id,
+                    new Problem(
+                        problem.code(),
+                        Place.of(entry.file().source()),
+                        problem.cause(),
+                        problem.fix())));
+    return finish(
+        List.of(),
+        new Workshop.Batch(Optional.empty(), Optional.empty(), Written.NOTHING, Map.of()));
+  }
+
+  Result run() throws IOException {
+    List<DataReader> readers = open();
+    Workshop.Batch batch = workshop.write(lane.table(), readers);
+    failures.putAll(batch.written().failures());
+    if (request.options().overwrites()) {
+      refusalOfOverwrite(batch.written())
+          .ifPresent(
+              refusal ->
+                  batch
+                      .written()
+                      .results()
+                      .keySet()
+                      .forEach(load -> failures.put(load, refusal.apply(load))));
     }
-    long first = numbered.isEmpty() ? 0 : parts.ledger().reserve(numbered.size());
-    numbered.forEach(entry -> entries.put(first + entries.size(), entry));
+    if (!request.dryRun() && dropTableOfFragment(batch.written())) {
+      return new Result(
+          List.of(),
+          Stream.concat(
+                  docket.numbered().values().stream().map(Docket.Entry::file),
+                  docket.deferred().stream())
+              .toList(),
+          Optional.empty(),
+          Optional.empty(),
+          List.of(),
+          Optional.empty());
+    }
+    boolean allFailed = failures.keySet().containsAll(batch.written().results().keySet());
+    return finish(
+        readers,
+        allFailed
+            ? new Workshop.Batch(Optional.empty(), Optional.empty(), Written.NOTHING, Map.of())
+            : batch);
   }
 
-  private Verdict verdict(Candidate file, LakeTable table) {
-    List<Load> samePath = parts.ledger().loadedFrom(file.source(), table);
-    boolean grown = !samePath.isEmpty() && file.startsWith(samePath.get(0).content());
-    return Verdict.on(
-        file.arrival(),
-        file.content(),
-        new Verdict.History(
-            samePath,
-            grown,
-            parts.ledger().loadedCopy(file.content(), file.source(), table),
-            table.layout()),
-        request);
-  }
-
-  private List<DataReader> open(Workshop workshop) throws IOException {
+  private List<DataReader> open() throws IOException {
+    Columns known =
+        Columns.of(
+            request.table(),
+            lane.table()
+                .map(table -> table.layout().definition())
+                .orElseGet(TableDefinition::empty),
+            request.options());
     List<DataReader> readers = new ArrayList<>();
-    for (Map.Entry<Long, Entry> numbered : entries.entrySet()) {
-      Candidate file = numbered.getValue().file;
+    for (long id : docket.numbered().keySet()) {
+      Candidate file = docket.entry(id).file();
       try {
         if (file.unreadable() != null) {
-          failures.put(numbered.getKey(), file.unreadable());
-        } else if (numbered.getValue().verdict.loads()) {
-          readers.add(
-              SourceFile.open(
-                  file.arrival().path(),
-                  numbered.getKey(),
-                  request.options(),
-                  workshop.engine(),
-                  workshop.folder()));
+          failures.put(id, file.unreadable());
+        } else if (docket.entry(id).verdict().loads()) {
+          readers.add(file.asLoad(id).open(request.options().file(), known, workshop.engine()));
         }
       } catch (FirnException | NoSuchFileException e) {
-        failures.put(numbered.getKey(), Problem.of(e).get(0));
+        failures.put(id, Problem.of(e).get(0));
       }
     }
     return readers;
   }
 
-  private Load settle(long id, Entry entry, Written.@Nullable Counts counts) {
-    Candidate file = entry.file;
+  /**
+   * An overwrite takes rows away, so it goes ahead only with all of its files, and with some rows.
+   */
+  private Optional<LongFunction<Problem>> refusalOfOverwrite(Written written) {
+    LongFunction<Place> place = load -> Place.of(docket.entry(load).file().source());
+    if (written.results().size() < docket.numbered().size()) {
+      return Optional.of(
+          load ->
+              new Problem(
+                  Code.BAD_FILE,
+                  place.apply(load),
+                  "it was not loaded, because an overwrite needs all of its files",
+                  "mend the others, and load them together again"));
+    }
+    return written.files().isEmpty() && !request.options().allowEmpty()
+        ? Optional.of(
+            load ->
+                new Problem(
+                    Code.BAD_FILE,
+                    place.apply(load),
+                    "the overwrite has no rows, and would only take rows away",
+                    "set 'allow-empty' (--allow-empty) if that is meant"))
+        : Optional.empty();
+  }
+
+  /**
+   * A table that was made from nothing but a file's unfinished start must not decide what the whole
+   * file may hold.
+   */
+  private boolean dropTableOfFragment(Written written) throws IOException {
+    for (long id : docket.numbered().keySet()) {
+      Load start = docket.entry(id).verdict().start();
+      boolean fits =
+          Optional.ofNullable(written.results().get(id))
+              .filter(result -> result.rejected() == 0)
+              .isPresent();
+      if (start != null
+          && !fits
+          && lane.table().orElseThrow().isOnlyInferred()
+          && parts.ledger().isOnlyLoadOf(start, lane.table().orElseThrow())) {
+        lane.drop();
+        lane.commit(
+            Batch.of(
+                Map.of(start.id(), Outcome.WITHDRAWN),
+                parts
+                    .rejects()
+                    .promise(
+                        request.table(),
+                        List.of(),
+                        start.rows().rejected() > 0 ? Set.of(start.id()) : Set.of())),
+            Changes.NONE);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Result finish(List<DataReader> readers, Workshop.Batch batch) throws IOException {
+    Written written = batch.written();
+    Retirement retirement = new Retirement(workshop.engine(), parts.ledger());
+    List<Load> loads = new ArrayList<>();
+    docket
+        .numbered()
+        .forEach(
+            (id, entry) -> loads.add(settle(id, entry, written.results().get(id), retirement)));
+    for (Docket.Entry entry : docket.skipped()) {
+      withdrawStart(entry, retirement);
+      loads.add(
+          requireNonNull(entry.verdict().skippedFor())
+              .with(Outcome.SKIPPED, Load.Rows.NONE, null, null));
+    }
+    Optional<List<Field>> created =
+        batch
+            .layout()
+            .filter(unused -> lane.table().isEmpty())
+            .map(layout -> layout.definition().fields());
+    List<String> notes = notes(readers, batch);
+    if (request.dryRun()) {
+      return new Result(
+          loads,
+          List.of(),
+          Optional.empty(),
+          created,
+          notes,
+          batch
+              .layout()
+              .map(
+                  layout ->
+                      Previews.of(
+                          request.table(),
+                          layout,
+                          written.files(),
+                          readers,
+                          parts.workshop().queries())));
+    }
+    workshop.progress().report("committing");
+    if (request.options().overwrites() && !written.results().isEmpty()) {
+      lane.table()
+          .ifPresent(
+              table ->
+                  retirement.overwrite(table, written.files(), request.options().overwriteScope()));
+    }
+    lane.reshape(batch.layout(), batch.evolution());
+    int trace = lane.table().map(table -> table.layout().traceField()).orElse(0);
+    Changes changes =
+        lane.table()
+            .map(table -> retirement.changes(table, workshop::newPath).changes())
+            .orElse(Changes.NONE)
+            .plus(written.files());
+    Debt rejects =
+        parts.rejects().promise(request.table(), written.rejects(), retirement.withRejects());
+    Optional<Long> snapshot =
+        lane.commit(
+            new Batch(
+                loads, trace, retirement.outcomes(), Map.of(), written.readings(), rejects, null),
+            changes);
+    undoFragmentsOfOverwrite(loads);
+    return new Result(
+        loads.stream().map(load -> load.landed(trace, snapshot.orElse(null))).toList(),
+        docket.deferred(),
+        snapshot,
+        created,
+        notes,
+        Optional.empty());
+  }
+
+  private Load settle(
+      long id, Docket.Entry entry, Written.@Nullable Result result, Retirement retirement) {
+    Candidate file = entry.file();
+    Verdict verdict = entry.verdict();
+    Load.Origin origin =
+        new Load.Origin(
+            startedMillis,
+            request.rule(),
+            request.options().overwrites(),
+            file.arrival().provisional(),
+            file.inode());
     Load load =
         new Load(
             id,
             request.table(),
             file.source(),
             file.content(),
+            origin,
             Outcome.FAILED,
             Load.Rows.NONE,
-            file.arrival().provisional(),
             0,
-            request.rule(),
             null,
             null,
-            startedMillis,
             null);
-    if (counts != null) {
+    if (result != null) {
+      List<Load> replaced =
+          origin.overwrites()
+              ? List.of()
+              : Stream.of(verdict.replaces(), verdict.start()).filter(Objects::nonNull).toList();
+      replaced.forEach(earlier -> retirement.remove(earlier, Outcome.REPLACED));
       return load.with(
           Outcome.LOADED,
-          new Load.Rows(counts.rows(), counts.rows(), counts.shortRows()),
-          retire(entry.verdict.replaces(), Outcome.REPLACED),
+          new Load.Rows(
+              result.rows() + result.rejected(),
+              result.rows(),
+              result.rejected(),
+              result.shortRows()),
+          replaced.isEmpty() ? null : replaced.get(0).id(),
           null);
     }
     // Whatever seemed wrong with a file that was being written says nothing of the finished one.
@@ -211,19 +329,80 @@ final class Round {
     if (unsteady.isPresent()) {
       return load.with(Outcome.FAILED, Load.Rows.NONE, null, unsteady.get());
     }
-    Problem hold = entry.verdict.heldFor();
+    Problem problem =
+        verdict.heldFor() == null ? requireNonNull(failures.get(id)) : verdict.heldFor();
+    Optional<Load> start = withdrawStart(entry, retirement);
     return load.with(
-        hold == null ? Outcome.FAILED : Outcome.HELD,
+        verdict.heldFor() == null ? Outcome.FAILED : Outcome.HELD,
         Load.Rows.NONE,
-        retire(entry.verdict.withdraws(), Outcome.WITHDRAWN),
-        hold == null ? requireNonNull(failures.get(id)) : hold);
+        start.map(Load::id).orElse(null),
+        start
+            .map(
+                taken ->
+                    problem.adding(
+                        "; the "
+                            + Words.count(taken.rows().loaded(), "row")
+                            + " of its start, load "
+                            + taken.id()
+                            + ", went out of the table until it loads whole"))
+            .orElse(problem));
   }
 
-  private @Nullable Long retire(@Nullable Load earlier, Outcome outcome) {
-    if (earlier == null) {
-      return null;
+  private Optional<Load> withdrawStart(Docket.Entry entry, Retirement retirement) {
+    Optional<Load> start =
+        Optional.ofNullable(entry.verdict().start()).filter(load -> !load.origin().overwrites());
+    start.ifPresent(load -> retirement.withdraw(load, entry.file(), lane.table().orElseThrow()));
+    return start;
+  }
+
+  /**
+   * If a file that was overwriting as it grew turns out bad, the table goes back to what it was.
+   */
+  private void undoFragmentsOfOverwrite(List<Load> loads) throws IOException {
+    for (Load load : loads) {
+      if (load.origin().overwrites()
+          && load.problem() != null
+          && load.problem().code() != Code.FILE_UNSTEADY) {
+        Candidate file = docket.entry(load.id()).file();
+        Undoer undoer = new Undoer(parts, lane);
+        for (Load start = docket.entry(load.id()).verdict().start();
+            start != null && undoer.isLastChange(start);
+            start = Verdict.on(file, lane.table().orElseThrow(), parts.ledger(), request).start()) {
+          undoer.undoOverwrite(start, Outcome.WITHDRAWN);
+        }
+      }
     }
-    retired.put(earlier.id(), outcome);
-    return earlier.id();
+  }
+
+  private List<String> notes(List<DataReader> readers, Workshop.Batch batch) {
+    List<String> notes = new ArrayList<>();
+    batch
+        .evolution()
+        .ifPresent(
+            evolution ->
+                evolution
+                    .details()
+                    .forEach(
+                        detail ->
+                            notes.add(
+                                request.table()
+                                    + ": "
+                                    + detail.action().sign()
+                                    + " "
+                                    + detail.text())));
+    for (DataReader reader : readers) {
+      Written.Result result = batch.written().results().get(reader.file().load());
+      if (result != null) {
+        Stream.concat(
+                reader.notes().stream(),
+                batch.notes().getOrDefault(reader.file().load(), List.of()).stream())
+            .forEach(note -> notes.add(reader.file().place() + ": " + note));
+        result
+            .firstReject()
+            .ifPresent(
+                first -> notes.add("first reject at " + first.place() + ": " + first.cause()));
+      }
+    }
+    return notes;
   }
 }

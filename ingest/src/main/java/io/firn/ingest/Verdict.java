@@ -5,9 +5,12 @@ import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.project.LoadOptions;
-import io.firn.ingest.files.Fingerprint;
+import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
-import io.firn.lake.Layout;
+import io.firn.lake.LakeTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,51 +20,42 @@ import org.jspecify.annotations.Nullable;
  *
  * @param skippedFor the earlier load of this very file
  * @param heldFor why it must wait for a person
- * @param replaces the load that goes if this file loads
- * @param withdraws the load that goes even if this file does not, since it was this file's
- *     unfinished start
+ * @param replaces the whole load that goes if this file loads
+ * @param start the load of this file's unfinished start, which goes in any case
  */
 record Verdict(
     @Nullable Load skippedFor,
     @Nullable Problem heldFor,
     @Nullable Load replaces,
-    @Nullable Load withdraws) {
+    @Nullable Load start) {
   static final Verdict NEW = new Verdict(null, null, null, null);
 
-  /**
-   * What the table has had before.
-   *
-   * @param samePath the loads of the file's path, the newest first
-   * @param grown whether the file starts with all that the newest of those held
-   * @param copy a load of the same content from another path
-   */
-  record History(List<Load> samePath, boolean grown, Optional<Load> copy, Layout layout) {}
-
-  static Verdict on(Arrival file, Fingerprint content, History history, LoadRequest request) {
-    Place place = Place.of(file.path());
-    Load latest = Iterables.getFirst(history.samePath, null);
+  /** Judges a file as if its unfinished start had never been loaded. */
+  static Verdict on(Candidate file, LakeTable table, Ledger ledger, LoadRequest request) {
+    List<Load> samePath = new ArrayList<>(ledger.loadedFrom(file.source(), table));
     Load start =
-        latest != null
-                && history.grown
-                && latest.provisional()
-                && file.provisional()
-                && latest.isTracedIn(history.layout)
-            ? latest
-            : null;
-    for (Load earlier : history.samePath) {
-      if (earlier.content().equals(content)) {
+        startOf(file, samePath, table, ledger)
+            .filter(load -> load.origin().overwrites() || load.isTracedIn(table.layout()))
+            .orElse(null);
+    samePath.remove(start);
+    LoadOptions options = request.options();
+    for (Load earlier : samePath) {
+      if (earlier.content().equals(file.content())
+          && !(options.overwrites() && ledger.hasOverwriteAfter(earlier, table))) {
         return new Verdict(earlier, null, null, start);
       }
     }
-    LoadOptions options = request.options();
+    Load latest = options.overwrites() ? null : Iterables.getFirst(samePath, null);
     // Nothing can be doubled by replacing a load that had no rows.
     boolean replaces =
         latest != null
-            && (history.grown
-                || latest.rows().loaded() == 0
-                || options.onChangedFile() == LoadOptions.OnChangedFile.REPLACE);
+            && (file.startsWith(latest.content())
+                || (start == null
+                    && (latest.rows().read() == 0
+                        || options.onChangedFile() == LoadOptions.OnChangedFile.REPLACE)));
+    Place place = Place.of(file.source());
     Problem hold = null;
-    if (latest != null && replaces && !latest.isTracedIn(history.layout)) {
+    if (latest != null && replaces && !latest.isTracedIn(table.layout())) {
       replaces = false;
       hold =
           new Problem(
@@ -73,6 +67,7 @@ record Verdict(
               "put just the new rows in a file of another name, or add all of them with --force");
     } else if (latest != null
         && !replaces
+        && start == null
         && options.onChangedFile() == LoadOptions.OnChangedFile.HOLD) {
       hold =
           new Problem(
@@ -81,19 +76,44 @@ record Verdict(
               "this path was loaded before with other content, as load " + latest.id(),
               "load it with --on-changed-file replace if it is a correction, or append if it is a"
                   + " new drop");
-    } else if (history.copy.isPresent()
-        && options.onSameContent() == LoadOptions.OnSameContent.HOLD) {
+    } else if (options.onSameContent() == LoadOptions.OnSameContent.HOLD) {
       hold =
-          new Problem(
-              Code.SAME_CONTENT,
-              place,
-              "it has the same content as "
-                  + history.copy.get().source()
-                  + ", load "
-                  + history.copy.get().id(),
-              "delete it if it is a copy, or load it with --force");
+          ledger
+              .loadedCopy(file.content(), file.source(), table)
+              .map(copy -> copyOf(file, copy.source() + ", load " + copy.id()))
+              .orElse(null);
     }
     return new Verdict(null, request.force() ? null : hold, replaces ? latest : null, start);
+  }
+
+  static Problem copyOf(Candidate file, String other) {
+    return new Problem(
+        Code.SAME_CONTENT,
+        Place.of(file.source()),
+        "it has the same content as " + other,
+        "delete it if it is a copy, or load it with --force");
+  }
+
+  /** A writer may finish a file in place, or finish it and then rename it. */
+  private static Optional<Load> startOf(
+      Candidate file, List<Load> samePath, LakeTable table, Ledger ledger) {
+    Optional<Load> inPlace =
+        samePath.stream()
+            .findFirst()
+            .filter(
+                latest ->
+                    latest.origin().provisional()
+                        && file.arrival().provisional()
+                        && file.startsWith(latest.content()));
+    return inPlace.or(
+        () ->
+            ledger.provisionalWithInode(file.inode(), table).stream()
+                .filter(
+                    load ->
+                        !Files.exists(Path.of(load.source()))
+                            && load.content().bytes() > 0
+                            && file.startsWith(load.content()))
+                .findFirst());
   }
 
   boolean loads() {

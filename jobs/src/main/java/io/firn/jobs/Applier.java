@@ -1,6 +1,9 @@
 package io.firn.jobs;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Maps;
+import io.firn.core.Glob;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.error.FirnException;
@@ -25,6 +28,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,9 +63,9 @@ record Applier(Home home, StateDatabase state, Lake lake, Lanes lanes) {
         progress,
         lane -> {
           if (wanted == null) {
-            lane.table().ifPresent(lake::drop);
+            lane.drop();
           } else if (lane.table().isEmpty()) {
-            lane.create(Layout.of(wanted));
+            lane.create(Layout.of(wanted), false);
           } else {
             // Judged anew, since a load may have made or filled the table after the plan.
             Evolution evolution = new Evolution(lane.table().get(), wanted);
@@ -82,19 +86,37 @@ record Applier(Home home, StateDatabase state, Lake lake, Lanes lanes) {
 
   private void store(Project project, Plan plan, List<Definitions.Entry> live) throws IOException {
     List<Definitions.Entry> wanted = Planner.entries(project);
-    Map<String, LiveRule> oldRules = Maps.uniqueIndex(LiveRule.of(live, home), LiveRule::name);
+    List<LiveRule> oldRules = LiveRule.of(live, home);
     Map<String, Map<Path, Stamp>> predating = new HashMap<>();
     List<LiveRule> rules = LiveRule.of(wanted, home);
     for (LiveRule rule : rules) {
       Files.createDirectories(rule.inbox().glob().base());
-      LiveRule old = oldRules.get(rule.name());
-      // A file that the rule matched before has arrived under it, even if no server has seen it
-      // yet.
-      if (old == null || !old.inbox().glob().toString().equals(rule.inbox().glob().toString())) {
+      // A file that a rule for this table matched before has arrived under it, even if no server
+      // has seen it yet.
+      List<Glob> before =
+          oldRules.stream()
+              .filter(
+                  old ->
+                      old.name().equals(rule.name()) || old.job().into().equals(rule.job().into()))
+              .map(old -> old.inbox().glob())
+              .toList();
+      if (oldRules.stream()
+          .noneMatch(
+              old ->
+                  old.name().equals(rule.name())
+                      && old.inbox().glob().toString().equals(rule.inbox().glob().toString()))) {
+        Set<Path> backlog =
+            oldRules.stream()
+                .flatMap(
+                    old -> new Arrivals(state).predating(old.name(), rule.job().into()).stream())
+                .collect(toSet());
         predating.put(
             rule.name(),
             Maps.filterKeys(
-                rule.inbox().list(), file -> old == null || !old.inbox().glob().matches(file)));
+                rule.inbox().list(),
+                file ->
+                    backlog.contains(file)
+                        || before.stream().noneMatch(glob -> glob.matches(file))));
       }
     }
     state.write(

@@ -1,25 +1,51 @@
 package io.firn.jobs;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
+import io.firn.core.error.BadText;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.project.Plan;
 import io.firn.core.project.Project;
+import io.firn.core.settings.Setting;
 import io.firn.engine.QuerySink;
 import io.firn.engine.QueryStats;
 import io.firn.ingest.Receipt;
+import io.firn.ingest.Replayed;
 import io.firn.ingest.Undone;
 import java.util.List;
 
 /** All that a user can ask of Firn. It is answered in this process, or by a server. */
 public interface Firn extends AutoCloseable {
   /**
-   * Loads files.
+   * Files to load.
    *
-   * @param files their real paths
+   * @param force whether to load files that would be held
    */
-  Receipt load(
-      List<String> files, TableName table, LoadOptions options, boolean force, Progress progress);
+  record LoadFiles(
+      @Setting("Absolute paths of files on the server's machine.") List<String> files,
+      @Setting("The table, as DATABASE.TABLE.") TableName into,
+      @Setting(value = "Load files that would be held.", otherwise = "false") boolean force,
+      @Setting(value = "Do all but commit.", otherwise = "false") boolean dryRun,
+      @JsonUnwrapped LoadOptions options) {
+    public LoadFiles {
+      if (!files.stream().allMatch(file -> file.matches("/[^\\x00]*"))) {
+        throw new BadText(
+            "'files' must be absolute paths",
+            "give each file's whole path on the server's machine");
+      }
+    }
+  }
+
+  Receipt load(LoadFiles request, Progress progress);
+
+  /**
+   * Loads a table's rejects again.
+   *
+   * @param options keys of a load job that override those of each load
+   */
+  Replayed replay(TableName table, ObjectNode options, Progress progress);
 
   Undone undo(long load, Progress progress);
 

@@ -1,5 +1,8 @@
 package io.firn.jobs;
 
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.project.Definitions;
@@ -17,6 +20,7 @@ import io.firn.ingest.Arrival;
 import io.firn.ingest.LoadRequest;
 import io.firn.ingest.Loader;
 import io.firn.ingest.Receipt;
+import io.firn.ingest.Replayed;
 import io.firn.ingest.Undone;
 import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.ledger.Lanes;
@@ -24,10 +28,12 @@ import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.LoadsTable;
 import io.firn.ingest.watch.Arrivals;
 import io.firn.ingest.watch.RuleWatcher;
+import io.firn.ingest.write.Workshop;
 import io.firn.lake.Lake;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -55,10 +61,16 @@ public final class LocalFirn implements Firn {
     this.lake = new Lake(home, seams.catalog());
     Ledger ledger = new Ledger(state, lake);
     Lanes lanes = new Lanes(home, lake, ledger, seams.steps());
+    this.queries = new Queries(lake, List.of(new LoadsTable(ledger)), scratch, clock);
     this.loader =
         new Loader(
-            new Loader.Parts(lanes, ledger, this::engine, scratch, clock, seams.directFromBytes()));
-    this.queries = new Queries(lake, List.of(new LoadsTable(ledger)), scratch, clock);
+            new Loader.Parts(
+                home,
+                lake,
+                lanes,
+                ledger,
+                scratch,
+                new Workshop.Parts(this::engine, queries, clock, seams.directFromBytes())));
     this.applier = new Applier(home, state, lake, lanes);
     this.statusReport = new StatusReport(lake, ledger, new Arrivals(state));
   }
@@ -66,6 +78,7 @@ public final class LocalFirn implements Firn {
   /** From now on, loads the files that rules see arrive. */
   public synchronized void watch(RuleWatcher.Listener listener) {
     engine();
+    loader.catchUp();
     Watchers started =
         new Watchers(new RuleWatcher.Parts(loader, new Arrivals(state), clock, listener));
     watchers = started;
@@ -73,15 +86,33 @@ public final class LocalFirn implements Firn {
   }
 
   @Override
-  public Receipt load(
-      List<String> files, TableName table, LoadOptions options, boolean force, Progress progress) {
+  public Receipt load(LoadFiles request, Progress progress) {
     List<Arrival> arrivals =
-        files.stream()
+        request.files().stream()
             .map(file -> FileFinder.real(Path.of(file)))
             .distinct()
             .map(file -> new Arrival(file, false))
             .toList();
-    return loader.load(new LoadRequest(arrivals, table, options, force, null), progress);
+    return loader.load(
+        new LoadRequest(
+            arrivals, request.into(), request.options(), request.force(), request.dryRun(), null),
+        progress);
+  }
+
+  /**
+   * A load that a rule started is replayed with its job as that is now, since the job's checks may
+   * be what was mended.
+   */
+  @Override
+  public Replayed replay(TableName table, ObjectNode options, Progress progress) {
+    Map<String, LoadOptions> ofRules =
+        rules().stream()
+            .filter(rule -> rule.job().into().equals(table))
+            .collect(toMap(LiveRule::name, rule -> rule.job().options()));
+    return loader.replay(
+        table,
+        (load, then) -> ofRules.getOrDefault(load.origin().rule(), then).with(options),
+        progress);
   }
 
   @Override
@@ -91,6 +122,7 @@ public final class LocalFirn implements Firn {
 
   @Override
   public QueryStats query(String sql, QuerySink sink) {
+    loader.catchUp();
     return queries.run(sql, sink);
   }
 
@@ -122,6 +154,7 @@ public final class LocalFirn implements Firn {
 
   @Override
   public Status status() {
+    loader.catchUp();
     return statusReport.of(rules(), watchers);
   }
 

@@ -120,7 +120,12 @@ record Planner(Lake lake) {
                       .flatMap(
                           column ->
                               Detail.between(
-                                  "column " + column.getKey(), null, column.getValue().type())),
+                                  "column " + column.getKey(),
+                                  null,
+                                  column.getValue().type()
+                                      + (column.getValue().aliases().isEmpty()
+                                          ? ""
+                                          : ", aliases " + column.getValue().aliases()))),
                   details(
                       NullNode.instance,
                       Json.MAPPER.<ObjectNode>valueToTree(wanted).without("columns"))

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Gathers the status from the ledger, the catalog and the watchers. */
 record StatusReport(Lake lake, Ledger ledger, Arrivals arrivals) {
   Status of(List<LiveRule> rules, @Nullable Watchers watchers) {
-    ledger.reconcile();
+
     return new Status(
         watchers != null,
         rules.stream().map(rule -> rule(rule, watchers)).toList(),

@@ -50,7 +50,7 @@ class ApplyTest {
             "+ column id: not null",
             "~ order of columns: day, total, id, who",
             "+ partition-by: month(day)",
-            "~ zone: UTC -> Asia/Tokyo");
+            "~ zone: UTC -> Asia/Tokyo (rows that are loaded keep their local times)");
     firn.loadText(
         "db.t",
         "jsonl",

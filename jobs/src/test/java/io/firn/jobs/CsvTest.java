@@ -63,7 +63,7 @@ class CsvTest {
     Problem problem =
         firn.refusal(table, "csv", "id,full_name,note\n1,\"two\nlines\",x\n" + row + "\n3,c,d\n");
 
-    assertThat(problem.render()).contains(":4:", "4 fields and the header 3", "put quotes");
+    assertThat(problem.render()).contains(":4:", "4 fields and the header 3", "put double quotes");
   }
 
   @Test

@@ -121,7 +121,7 @@ class InferenceTest {
     assertThat(
             firn.refusal(table, "csv", "a,b\n" + "1,2\n".repeat(5_000) + "1,2,3\n").place().line())
         .isEqualTo(5_002);
-    assertThat(firn.refusal(table, "csv", "").cause()).contains("empty");
+    assertThat(firn.loadText(table, "csv", "").rows()).isZero();
 
     assertThatThrownBy(() -> firn.rows("SELECT * FROM " + table))
         .hasMessageContaining("there is no table");

@@ -38,12 +38,12 @@ class ParquetTest {
     assertThat(firn.columnsOf("db.a"))
         .isEqualTo(
             "small_one int, big decimal(20,0), f float, ns timestamp, tz timestamptz, t string, b"
-                + " binary, list array<struct<`a b`:decimal(2,1),d:date>>, m"
+                + " binary, list array<struct<a_b:decimal(2,1),d:date>>, m"
                 + " map<string,array<int>>, file_index int");
     assertThat(firn.rows("SELECT * FROM db.a"))
         .containsExactly(
             "1|18446744073709551615|1.5|2024-01-01 01:02:03.000004|2023-12-31 15:00:00.000"
-                + " UTC|10:00:00|ff|[{a b=1.5, d=2024-01-01}, null]|{k=[1]}|7");
+                + " UTC|10:00:00|ff|[{a_b=1.5, d=2024-01-01}, null]|{k=[1]}|7");
   }
 
   @Test

@@ -10,11 +10,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import io.firn.core.Json;
 import io.firn.core.Progress;
-import io.firn.core.TableName;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
-import io.firn.core.project.LoadOptions;
 import io.firn.core.project.Project;
 import io.firn.core.project.ProjectFolder;
 import io.firn.core.settings.Binder;
@@ -25,6 +24,7 @@ import io.firn.engine.QueryStats;
 import io.firn.engine.ResultValues;
 import io.firn.ingest.Receipt;
 import io.firn.ingest.files.FileFinder;
+import io.firn.sql.quality.Quality;
 import io.firn.sql.tree.DuckDbText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -98,7 +98,7 @@ final class TestFirn implements AutoCloseable {
 
   Project project(String yaml) {
     write("firn.yaml", "project: test\n" + yaml);
-    return ProjectFolder.read(root, null);
+    return ProjectFolder.read(root, null, Quality::verify);
   }
 
   Applied apply(String yaml, String... allowedLosses) {
@@ -113,7 +113,7 @@ final class TestFirn implements AutoCloseable {
                 "projects/" + name + "/firn.yaml",
                 "project: " + name + "\ntables:\n  db." + name + ": {" + definition + "}")
             .getParent();
-    firn.apply(ProjectFolder.read(folder, null), List.of(), Progress.NONE);
+    firn.apply(ProjectFolder.read(folder, null, Quality::verify), List.of(), Progress.NONE);
     return "db." + name;
   }
 
@@ -128,13 +128,10 @@ final class TestFirn implements AutoCloseable {
       List<String> parts = Splitter.on('=').limit(2).splitToList(option);
       given.put(parts.get(0), parts.get(1));
     }
-    boolean force = given.remove("force") != null;
-    return firn.load(
-        Lists.transform(files, Path::toString),
-        TableName.parse(table),
-        Binder.bind(given, LoadOptions.class, Place::of),
-        force,
-        Progress.NONE);
+    given
+        .put("into", table)
+        .set("files", Json.MAPPER.valueToTree(Lists.transform(files, Path::toString)));
+    return firn.load(Binder.bind(given, Firn.LoadFiles.class, Place::of), Progress.NONE);
   }
 
   Receipt load(String table, Path file, String... options) {

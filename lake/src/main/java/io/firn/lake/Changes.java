@@ -3,18 +3,32 @@ package io.firn.lake;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
+import org.jspecify.annotations.Nullable;
 
-/** What one commit does: it adds files of rows or of deletes, and takes whole files away. */
-public record Changes(List<NewFile> added, List<FileScanTask> dropped) {
-  public static final Changes NONE = new Changes(List.of(), List.of());
+/**
+ * What one commit does: it adds files of rows or of deletes, and takes whole files away.
+ *
+ * @param claimsTable whether it must fail if another writer has added rows since it was planned
+ * @param rollsBackTo the snapshot to return to, in place of all else
+ */
+public record Changes(
+    List<NewFile> added,
+    List<FileScanTask> dropped,
+    boolean claimsTable,
+    @Nullable Long rollsBackTo) {
+  public static final Changes NONE = of(List.of(), List.of());
 
-  public Changes plus(Changes more) {
+  public static Changes of(List<NewFile> added, List<FileScanTask> dropped) {
+    return new Changes(added, dropped, false, null);
+  }
+
+  /** Adds files to these changes. */
+  public Changes plus(List<NewFile> more) {
     return new Changes(
-        Stream.concat(added.stream(), more.added.stream()).toList(),
-        Stream.concat(dropped.stream(), more.dropped.stream()).toList());
+        Stream.concat(added.stream(), more.stream()).toList(), dropped, claimsTable, rollsBackTo);
   }
 
   public boolean isEmpty() {
-    return added.isEmpty() && dropped.isEmpty();
+    return added.isEmpty() && dropped.isEmpty() && rollsBackTo == null;
   }
 }

@@ -18,6 +18,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PendingUpdate;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
@@ -26,10 +27,12 @@ import org.apache.iceberg.util.ContentFileUtil;
 
 /** One numbered batch on its way into a table. It lands at most once, however often it is tried. */
 public final class Commit {
+  static final String BATCH_PROPERTY = "firn.batch";
+
   private final LakeTable base;
   private final Marker marker;
   private final Table table;
-  private final SnapshotUpdate<?> update;
+  private final PendingUpdate<?> update;
 
   /**
    * Moves the new files into the table's folder, durably. No reader sees them before {@link #land}.
@@ -39,21 +42,29 @@ public final class Commit {
     this.marker = marker;
     this.table =
         new BaseTable(new MarkingOperations(base.operations(), marker), base.name().toString());
+    this.update =
+        changes.rollsBackTo() == null
+            ? snapshot(changes)
+            : table.manageSnapshots().rollbackTo(changes.rollsBackTo());
+  }
+
+  private SnapshotUpdate<?> snapshot(Changes changes) {
     List<NewFile> files = publish(changes.added());
     boolean onlyAppends =
         changes.dropped().isEmpty() && files.stream().allMatch(file -> file.deletesFrom() == null);
-    this.update = onlyAppends ? append(files) : rowDelta(files, changes.dropped());
-    update.set("firn.batch", marker.token());
+    SnapshotUpdate<?> snapshot = onlyAppends ? append(files) : rowDelta(files, changes);
+    snapshot.set(BATCH_PROPERTY, marker.token());
     // Iceberg waits for its thread pool in sleeps of 10 ms, which would be most of a small commit.
     ExecutorService thisThread = MoreExecutors.newDirectExecutorService();
-    update.scanManifestsWith(thisThread);
-    update.writeManifestsWith(thisThread, 1);
+    snapshot.scanManifestsWith(thisThread);
+    snapshot.writeManifestsWith(thisThread, 1);
+    return snapshot;
   }
 
   /** The snapshot that a batch made, if the table still has it. */
   public static Optional<Long> snapshotOf(LakeTable table, String token) {
     return Lists.reverse(table.metadata().snapshots()).stream()
-        .filter(snapshot -> token.equals(snapshot.summary().get("firn.batch")))
+        .filter(snapshot -> token.equals(snapshot.summary().get(BATCH_PROPERTY)))
         .findFirst()
         .map(Snapshot::snapshotId);
   }
@@ -95,12 +106,15 @@ public final class Commit {
     return append;
   }
 
-  private RowDelta rowDelta(List<NewFile> files, List<FileScanTask> dropped) {
+  private RowDelta rowDelta(List<NewFile> files, Changes changes) {
     RowDelta delta =
         table
             .newRowDelta()
             .validateFromSnapshot(base.snapshot().orElseThrow().snapshotId())
             .validateDeletedFiles();
+    if (changes.claimsTable()) {
+      delta.validateNoConflictingDataFiles();
+    }
     List<String> touched = new ArrayList<>();
     for (NewFile file : files) {
       DataFile target = file.deletesFrom();
@@ -119,7 +133,7 @@ public final class Commit {
                 .build());
       }
     }
-    for (FileScanTask task : dropped) {
+    for (FileScanTask task : changes.dropped()) {
       delta.removeRows(task.file());
       task.deletes().stream().filter(ContentFileUtil::isFileScoped).forEach(delta::removeDeletes);
     }

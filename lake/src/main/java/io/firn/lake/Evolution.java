@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
+import io.firn.core.project.ColumnDefinition;
 import io.firn.core.project.Partitioning;
 import io.firn.core.project.Plan.Action;
 import io.firn.core.project.Plan.Detail;
@@ -14,10 +15,13 @@ import io.firn.core.project.TableDefinition;
 import io.firn.core.type.DataType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Term;
@@ -48,15 +52,7 @@ public final class Evolution {
     changeColumns(current, wanted);
     reorder(wanted);
     repartition(wanted.partitionBy(), kept, Action.CREATE);
-    Detail.between("zone", current.zone(), wanted.zone())
-        .forEach(
-            detail -> {
-              details.add(detail);
-              transaction
-                  .updateProperties()
-                  .set(Layout.ZONE_PROPERTY, wanted.zone().getId())
-                  .commit();
-            });
+    changeProperties(current, wanted);
     NestedNames.findReused(table.metadata().schemas(), transaction.table().schema())
         .ifPresent(
             field ->
@@ -79,6 +75,42 @@ public final class Evolution {
     synchronized (table.operations()) {
       transaction.commitTransaction();
     }
+  }
+
+  /** The layout that the table will have. */
+  public Layout layout() {
+    return Layout.of(((HasTableOperations) transaction.table()).operations().current());
+  }
+
+  private void changeProperties(TableDefinition current, TableDefinition wanted) {
+    Detail.between("zone", current.zone(), wanted.zone())
+        .map(
+            detail ->
+                new Detail(
+                    detail.action(),
+                    detail.text() + " (rows that are loaded keep their local times)",
+                    null))
+        .forEach(details::add);
+    current.checks().stream()
+        .filter(check -> !wanted.checks().contains(check))
+        .forEach(check -> details.add(new Detail(Action.DELETE, "check: " + check, null)));
+    wanted.checks().stream()
+        .filter(check -> !current.checks().contains(check))
+        .forEach(check -> details.add(new Detail(Action.CREATE, "check: " + check, null)));
+    wanted
+        .columns()
+        .forEach(
+            (name, column) ->
+                Detail.between(
+                        "aliases of " + name,
+                        Optional.ofNullable(current.columns().get(name))
+                            .map(ColumnDefinition::aliases)
+                            .orElse(List.of()),
+                        column.aliases())
+                    .forEach(details::add));
+    UpdateProperties update = transaction.updateProperties().remove(Layout.INFERRED_PROPERTY);
+    Layout.properties(wanted).forEach(update::set);
+    update.commit();
   }
 
   private boolean keepsValues(String column, TableDefinition wanted) {

@@ -87,7 +87,7 @@ public final class Lake implements AutoCloseable {
   }
 
   /** Makes a table, and its database if need be. */
-  public LakeTable create(TableName name, Layout layout) {
+  public LakeTable create(TableName name, Layout layout, boolean inferred) {
     Namespace database = Namespace.of(name.database());
     try {
       catalog.createNamespace(database);
@@ -108,7 +108,8 @@ public final class Lake implements AutoCloseable {
             .withLocation(location.toString())
             .withProperty(TableProperties.FORMAT_VERSION, "2")
             .withProperty(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true")
-            .withProperty(Layout.ZONE_PROPERTY, layout.definition().zone().getId())
+            .withProperties(Layout.properties(layout.definition()))
+            .withProperties(inferred ? Map.of(Layout.INFERRED_PROPERTY, "true") : Map.of())
             .create();
     checkState(
         table.schema().sameSchema(layout.schema()),

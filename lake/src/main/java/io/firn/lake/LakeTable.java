@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
@@ -19,6 +20,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 
@@ -65,18 +67,40 @@ public final class LakeTable {
 
   /** Plans a scan whose files also give the bounds and counts of some columns. */
   public List<FileScanTask> plan(Expression filter, List<String> withStatistics) {
+    return plan(
+        scan ->
+            withStatistics.isEmpty()
+                ? scan.filter(filter)
+                : scan.filter(filter).includeColumnStats(withStatistics));
+  }
+
+  /** The files of an earlier snapshot, if the table still has it. */
+  public Optional<List<FileScanTask>> planAt(long snapshot) {
+    return Optional.ofNullable(metadata.snapshot(snapshot))
+        .map(unused -> plan(scan -> scan.useSnapshot(snapshot)));
+  }
+
+  /**
+   * Whether a load made the table from its files, and neither a project nor another engine has had
+   * a say in it.
+   */
+  public boolean isOnlyInferred() {
+    return metadata.properties().containsKey(Layout.INFERRED_PROPERTY)
+        && metadata.snapshots().stream()
+            .allMatch(snapshot -> snapshot.summary().containsKey(Commit.BATCH_PROPERTY));
+  }
+
+  private List<FileScanTask> plan(UnaryOperator<TableScan> narrow) {
     NestedNames.findReused(metadata.schemas(), metadata.schema())
         .ifPresent(
             field -> {
               throw unreadable(
                   "its nested field " + Words.quote(field) + " was renamed or added again");
             });
-    var scan =
+    TableScan scan =
         new BaseTable(new StaticTableOperations(metadata, operations.io()), name.toString())
-            .newScan()
-            .filter(filter);
-    try (CloseableIterable<FileScanTask> tasks =
-        (withStatistics.isEmpty() ? scan : scan.includeColumnStats(withStatistics)).planFiles()) {
+            .newScan();
+    try (CloseableIterable<FileScanTask> tasks = narrow.apply(scan).planFiles()) {
       List<FileScanTask> files = Lists.newArrayList(tasks);
       if (files.stream()
           .flatMap(file -> file.deletes().stream())

@@ -3,13 +3,18 @@ package io.firn.lake;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import io.firn.core.Choice;
+import io.firn.core.Json;
 import io.firn.core.project.ColumnDefinition;
 import io.firn.core.project.ColumnType;
 import io.firn.core.project.Partitioning;
 import io.firn.core.project.TableDefinition;
+import io.firn.core.quality.Check;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +32,11 @@ import org.apache.iceberg.types.Types;
  * A table's columns and partitioning with their Iceberg ids: all that is needed to write its files.
  */
 public record Layout(Schema schema, PartitionSpec spec, TableDefinition definition) {
-  static final String ZONE_PROPERTY = "firn.zone";
+  static final String INFERRED_PROPERTY = "firn.inferred";
+
+  private static final String ZONE_PROPERTY = "firn.zone";
+  private static final String CHECKS_PROPERTY = "firn.checks";
+  private static final String ALIASES_PROPERTY = "firn.aliases";
 
   private static final Pattern TRANSFORM = Pattern.compile("(\\w+)(?:\\[([0-9]+)])?");
 
@@ -70,12 +79,18 @@ public record Layout(Schema schema, PartitionSpec spec, TableDefinition definiti
 
   static Layout of(TableMetadata metadata) {
     Schema schema = metadata.schema();
+    JsonNode aliases = Json.read(metadata.property(ALIASES_PROPERTY, "{}"), JsonNode.class);
+    List<Check> checks =
+        Arrays.stream(Json.read(metadata.property(CHECKS_PROPERTY, "[]"), String[].class))
+            .map(Check::parse)
+            .toList();
     Map<String, ColumnDefinition> columns = new LinkedHashMap<>();
     for (Types.NestedField field : schema.columns()) {
       columns.put(
           field.name(),
           new ColumnDefinition(
-              new ColumnType(IcebergTypes.toAthena(field.type()), field.isRequired())));
+              new ColumnType(IcebergTypes.toAthena(field.type()), field.isRequired()),
+              aliases.path(field.name()).valueStream().map(JsonNode::asText).toList()));
     }
     boolean trace = columns.remove(TableDefinition.LOAD_COLUMN) != null;
     List<Partitioning> partitionBy =
@@ -84,7 +99,25 @@ public record Layout(Schema schema, PartitionSpec spec, TableDefinition definiti
         schema,
         metadata.spec(),
         new TableDefinition(
-            columns, partitionBy, ZoneId.of(metadata.property(ZONE_PROPERTY, "UTC")), trace));
+            columns,
+            partitionBy,
+            ZoneId.of(metadata.property(ZONE_PROPERTY, "UTC")),
+            trace,
+            checks));
+  }
+
+  /** The table properties that hold what Iceberg has no place of its own for. */
+  static Map<String, String> properties(TableDefinition definition) {
+    return Map.of(
+        ZONE_PROPERTY,
+        definition.zone().getId(),
+        CHECKS_PROPERTY,
+        Json.write(definition.checks()),
+        ALIASES_PROPERTY,
+        Json.write(
+            Maps.filterValues(
+                Maps.transformValues(definition.columns(), ColumnDefinition::aliases),
+                aliases -> !aliases.isEmpty())));
   }
 
   /** The id of the column {@code _load}, or 0 if there is none. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Json;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
@@ -11,13 +12,13 @@ import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
-import io.firn.core.project.LoadOptions;
 import io.firn.core.project.Plan;
 import io.firn.core.project.Project;
 import io.firn.core.type.Field;
 import io.firn.engine.QuerySink;
 import io.firn.engine.QueryStats;
 import io.firn.ingest.Receipt;
+import io.firn.ingest.Replayed;
 import io.firn.ingest.Undone;
 import io.firn.jobs.Applied;
 import io.firn.jobs.Firn;
@@ -37,12 +38,16 @@ public record RemoteFirn(URI address, String token) implements Firn {
   private static final int CONNECT_MILLIS = 10_000;
 
   @Override
-  public Receipt load(
-      List<String> files, TableName table, LoadOptions options, boolean force, Progress progress) {
+  public Receipt load(LoadFiles request, Progress progress) {
+    return call("loads", request, Receipt.class, progress, null);
+  }
+
+  @Override
+  public Replayed replay(TableName table, ObjectNode options, Progress progress) {
     return call(
-        "loads",
-        new Requests.LoadFiles(files, table, force, options),
-        Receipt.class,
+        "replay",
+        options.deepCopy().put("table", table.toString()),
+        Replayed.class,
         progress,
         null);
   }

@@ -2,7 +2,6 @@ package io.firn.server;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.firn.core.TableName;
-import io.firn.core.error.BadText;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.settings.Setting;
 import java.util.List;
@@ -11,19 +10,9 @@ import java.util.List;
 final class Requests {
   private Requests() {}
 
-  record LoadFiles(
-      @Setting("Absolute paths of files on the server's machine.") List<String> files,
-      @Setting("The table, as DATABASE.TABLE.") TableName into,
-      @Setting(value = "Load files that would be held.", otherwise = "false") boolean force,
-      @JsonUnwrapped LoadOptions options) {
-    LoadFiles {
-      if (files.isEmpty() || !files.stream().allMatch(file -> file.matches("/[^\\x00]*"))) {
-        throw new BadText(
-            "'files' must be one or more absolute paths",
-            "give each file's whole path on the server's machine");
-      }
-    }
-  }
+  record Replay(
+      @Setting("The table, as DATABASE.TABLE.") TableName table,
+      @JsonUnwrapped LoadOptions options) {}
 
   record Sql(@Setting("One statement.") String statement) {}
 

@@ -13,6 +13,7 @@ import io.firn.core.error.Words;
 import io.firn.core.project.Project;
 import io.firn.core.settings.Binder;
 import io.firn.jobs.Firn;
+import io.firn.sql.quality.Quality;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -41,25 +42,30 @@ record Routes(Firn firn, AdminKey key) {
                 firn.query(bind(body(context), Requests.Sql.class).statement(), reply)));
     routes.post(
         "/api/loads",
+        answer((context, reply) -> firn.load(bind(body(context), Firn.LoadFiles.class), reply)));
+    routes.post(
+        "/api/replay",
         answer(
             (context, reply) -> {
-              Requests.LoadFiles request = bind(body(context), Requests.LoadFiles.class);
-              return firn.load(
-                  request.files(), request.into(), request.options(), request.force(), reply);
+              ObjectNode body = body(context);
+              return firn.replay(
+                  bind(body, Requests.Replay.class).table(), body.without("table"), reply);
             }));
     routes.post(
         "/api/loads/{id}/undo",
         answer((context, reply) -> firn.undo(loadId(context.pathParam("id")), reply)));
     routes.post(
         "/api/plan",
-        answer((context, reply) -> firn.plan(Project.fromJson(body(context).path("project")))));
+        answer(
+            (context, reply) ->
+                firn.plan(Project.fromJson(body(context).path("project"), Quality::verify))));
     routes.post(
         "/api/apply",
         answer(
             (context, reply) -> {
               ObjectNode body = body(context);
               return firn.apply(
-                  Project.fromJson(body.path("project")),
+                  Project.fromJson(body.path("project"), Quality::verify),
                   bind(body.without("project"), Requests.Apply.class).allowLoss(),
                   reply);
             }));

@@ -51,6 +51,11 @@ public record Problem(Code code, Place place, String cause, String fix) {
         "check the path, its permissions and the free space, then try again");
   }
 
+  /** This problem, with more words on its cause. */
+  public Problem adding(String words) {
+    return new Problem(code, place, cause + words, fix);
+  }
+
   public FirnException toException() {
     return new FirnException(List.of(this));
   }

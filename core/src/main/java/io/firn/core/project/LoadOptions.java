@@ -1,20 +1,42 @@
 package io.firn.core.project;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Choice;
 import io.firn.core.Json;
+import io.firn.core.error.Place;
+import io.firn.core.quality.Check;
 import io.firn.core.settings.Binder;
 import io.firn.core.settings.Setting;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How files are loaded. Each option is a key of a load job and a flag of {@code firn load}. */
 public record LoadOptions(
     @Setting(value = "How rows join the table.", otherwise = "append") Mode mode,
-    @Setting(value = "What a row that cannot be stored as written does.", otherwise = "fail")
+    @Setting(
+            value =
+                "What an overwrite of a partitioned table replaces: the partitions that it writes,"
+                    + " or all.",
+            otherwise = "partitions")
+        OverwriteScope overwriteScope,
+    @Setting(value = "Let an overwrite go ahead with no rows.", otherwise = "false")
+        boolean allowEmpty,
+    @Setting(
+            value = "Whether a bad row fails its file, or goes to the table's rejects.",
+            otherwise = "fail")
         OnBadRow onBadRow,
+    @Setting("Fail a file with more rejects than this, such as 100 or 5%.")
+        @Nullable BadRowLimit maxBadRows,
+    @Setting(
+            value = "What to do with columns that the table lacks. 'add' also widens numbers.",
+            otherwise = "fail")
+        NewColumns newColumns,
+    @Setting(value = "What to do with columns that a file's header lacks.", otherwise = "fail")
+        MissingColumns missingColumns,
     @Setting(
             value = "What to do with a path that was loaded before and now has other content.",
             otherwise = "hold")
@@ -23,23 +45,38 @@ public record LoadOptions(
             value = "What to do with content that was loaded before under another path.",
             otherwise = "hold")
         OnSameContent onSameContent,
-    @Setting(
-            value = "The encoding of text files, such as cp932. A byte order mark overrides it.",
-            otherwise = "utf-8")
-        Encoding encoding,
-    @Setting("The character between CSV fields, or 'tab'. By default it is found from the file.")
-        @Nullable Delimiter delimiter,
-    @Setting(value = "Make every column of a new table a string.", otherwise = "false")
-        boolean allText) {
+    @Setting("Quality rules in DQDL, besides the table's own.") List<Check> checks,
+    @JsonUnwrapped FileOptions file) {
 
   /** How rows join the table. */
   public enum Mode implements Choice {
-    APPEND
+    APPEND,
+    OVERWRITE
+  }
+
+  /** What an overwrite takes away. */
+  public enum OverwriteScope implements Choice {
+    PARTITIONS,
+    TABLE
   }
 
   /** What a bad row does to its file. */
   public enum OnBadRow implements Choice {
-    FAIL
+    FAIL,
+    REJECT
+  }
+
+  /** What becomes of a column that only the file has. */
+  public enum NewColumns implements Choice {
+    FAIL,
+    ADD,
+    IGNORE
+  }
+
+  /** What becomes of a column that only the table has. */
+  public enum MissingColumns implements Choice {
+    FAIL,
+    NULL
   }
 
   /** Whether a changed file is a mistake, a correction or a new drop. */
@@ -55,18 +92,41 @@ public record LoadOptions(
     LOAD
   }
 
+  public boolean overwrites() {
+    return mode == Mode.OVERWRITE;
+  }
+
+  public boolean rejects() {
+    return onBadRow == OnBadRow.REJECT;
+  }
+
+  /** The options that are not at their defaults. */
+  public ObjectNode given() {
+    JsonNode defaults = Json.MAPPER.valueToTree(Binder.defaults(LoadOptions.class));
+    ObjectNode given = Json.MAPPER.valueToTree(this);
+    return given.remove(
+        given
+            .propertyStream()
+            .filter(option -> option.getValue().equals(defaults.get(option.getKey())))
+            .map(Map.Entry::getKey)
+            .toList());
+  }
+
+  /** These options, with some given anew. */
+  public LoadOptions with(ObjectNode others) {
+    return Binder.bind(given().setAll(others), LoadOptions.class, at -> Place.of("options" + at));
+  }
+
   /** The flags of {@code firn load} that give these options. */
   public List<String> flags() {
-    JsonNode defaults = Json.MAPPER.valueToTree(Binder.defaults(LoadOptions.class));
-    List<String> flags = new ArrayList<>();
-    for (Map.Entry<String, JsonNode> option : Json.MAPPER.valueToTree(this).properties()) {
-      JsonNode value = option.getValue();
-      if (!value.equals(defaults.get(option.getKey()))) {
-        for (JsonNode item : value.isArray() ? value : List.of(value)) {
-          flags.add("--" + option.getKey() + "=" + item.asText());
-        }
-      }
-    }
-    return flags;
+    return given()
+        .propertyStream()
+        .flatMap(
+            option ->
+                (option.getValue().isArray()
+                        ? option.getValue().valueStream()
+                        : Stream.of(option.getValue()))
+                    .map(value -> "--" + option.getKey() + "=" + value.asText()))
+        .toList();
   }
 }

@@ -8,6 +8,7 @@ import io.firn.core.TableName;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
+import io.firn.core.quality.CheckCompiler;
 import io.firn.core.settings.Binder;
 import io.firn.core.settings.Setting;
 import java.util.List;
@@ -30,10 +31,10 @@ public record Project(
   }
 
   /** Reads and checks a whole project that came as JSON. */
-  public static Project fromJson(JsonNode tree) {
+  public static Project fromJson(JsonNode tree, CheckCompiler compiler) {
     Function<JsonPointer, Place> places = at -> Place.of("project" + at);
     Project project = Binder.bind(tree, Project.class, places);
-    List<Problem> problems = ProjectChecks.check(project, tree, places);
+    List<Problem> problems = ProjectChecks.check(project, tree, places, compiler);
     if (!problems.isEmpty()) {
       throw new FirnException(problems);
     }

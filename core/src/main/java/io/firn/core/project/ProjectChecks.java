@@ -2,14 +2,18 @@ package io.firn.core.project;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
+import io.firn.core.quality.Check;
+import io.firn.core.quality.CheckCompiler;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -18,9 +22,15 @@ final class ProjectChecks {
   private final Project project;
   private final JsonNode written;
   private final Function<JsonPointer, Place> places;
+  private final CheckCompiler compiler;
   private final List<Problem> problems = new ArrayList<>();
 
-  private ProjectChecks(Project project, JsonNode written, Function<JsonPointer, Place> places) {
+  private ProjectChecks(
+      Project project,
+      JsonNode written,
+      Function<JsonPointer, Place> places,
+      CheckCompiler compiler) {
+    this.compiler = compiler;
     this.project = project;
     this.written = written;
     this.places = places;
@@ -33,8 +43,11 @@ final class ProjectChecks {
    *     problem of its own is not also called missing.
    */
   static List<Problem> check(
-      Project project, JsonNode written, Function<JsonPointer, Place> places) {
-    ProjectChecks checks = new ProjectChecks(project, written, places);
+      Project project,
+      JsonNode written,
+      Function<JsonPointer, Place> places,
+      CheckCompiler compiler) {
+    ProjectChecks checks = new ProjectChecks(project, written, places, compiler);
     if (project.project() == null) {
       checks.report(at(), "the project has no name", "add a line such as 'project: shop'");
     } else {
@@ -59,6 +72,17 @@ final class ProjectChecks {
             (name, job) ->
                 checks.checkKnown(
                     "store", job.load().from().store(), at("jobs", name, "load", "from")));
+    project
+        .jobs()
+        .forEach(
+            (name, job) ->
+                Optional.ofNullable(project.tables().get(job.load().into()))
+                    .ifPresent(
+                        table ->
+                            checks.checkQuality(
+                                job.load().options().checks(),
+                                table,
+                                at("jobs", name, "load", "checks"))));
     project.rules().forEach(checks::checkRule);
     return checks.problems;
   }
@@ -90,6 +114,22 @@ final class ProjectChecks {
             "use a name other than _load, without dots, backticks or outer spaces");
       }
     }
+    Set<String> names = new HashSet<>(table.columns().keySet());
+    table
+        .columns()
+        .forEach(
+            (name, column) ->
+                column.aliases().stream()
+                    .filter(alias -> !names.add(alias))
+                    .forEach(
+                        alias ->
+                            report(
+                                at.appendProperty("columns").appendProperty(name),
+                                "the alias " + Words.quote(alias) + " already names a column",
+                                "remove it")));
+    if (columns.size() == table.columns().size()) {
+      checkQuality(table.checks(), table, at.appendProperty("checks"));
+    }
     JsonPointer partitionBy = at.appendProperty("partition-by");
     Set<String> seen = new HashSet<>();
     for (Partitioning field : table.partitionBy()) {
@@ -109,6 +149,20 @@ final class ProjectChecks {
       } else if (!seen.add((byTime ? "time" : field.transform()) + " " + field.column())) {
         report(
             partitionBy, field + " repeats an earlier entry for that column", "keep the finer one");
+      }
+    }
+  }
+
+  private void checkQuality(List<Check> rules, TableDefinition table, JsonPointer at) {
+    List<String> texts = written.at(at).valueStream().map(text -> text.asText().strip()).toList();
+    for (Check rule : rules) {
+      try {
+        compiler.verify(rule, table);
+      } catch (BadText e) {
+        problems.add(
+            e.at(
+                Code.BAD_DEFINITION,
+                places.apply(at.appendIndex(Math.max(0, texts.indexOf(rule.text()))))));
       }
     }
   }

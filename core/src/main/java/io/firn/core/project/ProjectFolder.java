@@ -11,6 +11,7 @@ import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
+import io.firn.core.quality.CheckCompiler;
 import io.firn.core.settings.Binder;
 import io.firn.core.settings.YamlFile;
 import java.io.IOException;
@@ -44,7 +45,7 @@ public final class ProjectFolder {
    *
    * @param varsFile values that override the project's own {@code vars}
    */
-  public static Project read(Path folder, @Nullable Path varsFile) {
+  public static Project read(Path folder, @Nullable Path varsFile, CheckCompiler compiler) {
     ProjectFolder reader =
         new ProjectFolder(list(folder, varsFile).stream().map(YamlFile::read).toList());
     reader.files.forEach(reader::merge);
@@ -58,7 +59,7 @@ public final class ProjectFolder {
     Project project = binder.bindWhatFits(tree, Project.class);
     reader.problems.addAll(binder.problems());
     if (project != null && allRead) {
-      reader.problems.addAll(ProjectChecks.check(project, tree, reader::place));
+      reader.problems.addAll(ProjectChecks.check(project, tree, reader::place, compiler));
     }
     if (project == null || !reader.problems.isEmpty()) {
       throw new FirnException(

@@ -2,6 +2,7 @@ package io.firn.core.project;
 
 import io.firn.core.error.BadText;
 import io.firn.core.error.Words;
+import io.firn.core.quality.Check;
 import io.firn.core.settings.Binder;
 import io.firn.core.settings.Setting;
 import io.firn.core.type.Field;
@@ -27,7 +28,8 @@ public record TableDefinition(
     @Setting(
             value = "Whether rows carry their load in _load, which undo and replace need.",
             otherwise = "true")
-        boolean trace) {
+        boolean trace,
+    @Setting("Quality rules in DQDL, for every load into the table.") List<Check> checks) {
 
   /** The column that holds the number of each row's load. */
   public static final String LOAD_COLUMN = "_load";
@@ -47,14 +49,24 @@ public record TableDefinition(
     columns = Collections.unmodifiableMap(lowered);
   }
 
-  /** A table with these columns, all optional, and every other setting at its default. */
-  public static TableDefinition of(List<Field> fields) {
-    Map<String, ColumnDefinition> columns = new LinkedHashMap<>();
+  /** A table with no columns yet, and every setting at its default. */
+  public static TableDefinition empty() {
+    return Binder.defaults(TableDefinition.class);
+  }
+
+  public TableDefinition with(Map<String, ColumnDefinition> others) {
+    return new TableDefinition(others, partitionBy, zone, trace, checks);
+  }
+
+  /** This table with other columns, all optional. */
+  public TableDefinition with(List<Field> fields) {
+    Map<String, ColumnDefinition> others = new LinkedHashMap<>();
     fields.forEach(
         field ->
-            columns.put(field.name(), new ColumnDefinition(new ColumnType(field.type(), false))));
-    TableDefinition defaults = Binder.defaults(TableDefinition.class);
-    return new TableDefinition(columns, defaults.partitionBy, defaults.zone, defaults.trace);
+            others.put(
+                field.name(),
+                new ColumnDefinition(new ColumnType(field.type(), false), List.of())));
+    return with(others);
   }
 
   public List<Field> fields() {

@@ -1,11 +1,13 @@
 package io.firn.core.settings;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Choice;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Describes a record of {@link Setting}s as a JSON Schema, for editors. */
 public final class JsonSchema {
@@ -36,7 +38,15 @@ public final class JsonSchema {
       return orVariable(node().put("type", "boolean"));
     }
     if (Choice.class.isAssignableFrom(raw)) {
-      return orVariable(node().putPOJO("enum", Choice.words(raw.asSubclass(Choice.class))));
+      List<String> words = Choice.words(raw.asSubclass(Choice.class));
+      return orVariable(
+          node()
+              .putPOJO(
+                  "enum",
+                  Stream.concat(
+                          words.stream(),
+                          words.contains("null") ? Stream.of(NullNode.instance) : Stream.empty())
+                      .toList()));
     }
     return node().putPOJO("type", List.of("string", "number", "boolean"));
   }

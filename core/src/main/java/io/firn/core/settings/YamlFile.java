@@ -121,7 +121,8 @@ public final class YamlFile {
       }
       return object;
     }
-    return node.getTag().equals(Tag.NULL)
+    // One choice of missing-columns is the word null.
+    return node.getTag().equals(Tag.NULL) && !at.toString().endsWith("/missing-columns")
         ? NullNode.instance
         : TextNode.valueOf(((ScalarNode) node).getValue());
   }

@@ -40,6 +40,11 @@ public record Home(Path root) {
     return root.resolve("tmp");
   }
 
+  /** Holds a table's rejects between its commit and theirs. */
+  public Path rejectsDue(TableName table) {
+    return root.resolve("rejects-due").resolve(lock(table).getFileName());
+  }
+
   public Path adminKey() {
     return root.resolve("admin.key");
   }

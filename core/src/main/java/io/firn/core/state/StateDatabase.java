@@ -9,6 +9,8 @@ import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -43,6 +45,7 @@ public final class StateDatabase implements AutoCloseable {
       StateDatabase database = new StateDatabase(home);
       try {
         database.migrate();
+        database.requireUnmoved();
       } catch (RuntimeException e) {
         database.close();
         throw e;
@@ -107,6 +110,32 @@ public final class StateDatabase implements AutoCloseable {
     for (int version = found + 1; version <= VERSION; version++) {
       String script = migration(version) + "PRAGMA user_version = " + version;
       write(sql -> Splitter.on(";\n").split(script).forEach(sql::run));
+    }
+  }
+
+  /** A copy would write into the tables of its original. */
+  private void requireUnmoved() {
+    Path made =
+        Path.of(
+            statements
+                .first("SELECT path FROM home", row -> row.getString(1))
+                .orElseGet(
+                    () -> {
+                      statements.run("INSERT INTO home (path) VALUES (?)", home.root().toString());
+                      return home.root().toString();
+                    }));
+    try {
+      if (!Files.exists(made) || !Files.isSameFile(made, home.root())) {
+        throw new FirnException(
+            Code.BAD_CALL,
+            Place.of(home.root()),
+            "this home was copied or moved from "
+                + made
+                + ", and its tables still name their files there",
+            "move it back, or make " + made + " a link to it; delete a copy to start afresh");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -13,4 +13,9 @@ public record ArrayType(DataType element) implements DataType {
   public String toString() {
     return "array<" + element + ">";
   }
+
+  @Override
+  public int listDepth() {
+    return 1 + element.listDepth();
+  }
 }

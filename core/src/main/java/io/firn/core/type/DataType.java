@@ -17,6 +17,12 @@ public sealed interface DataType permits Scalar, DecimalType, ArrayType, MapType
   /** How deep arrays, maps and structs may nest. */
   int MAX_DEPTH = 16;
 
+  /**
+   * How many of those levels may be arrays or maps; each doubles the time that a conversion takes
+   * to plan.
+   */
+  int MAX_LIST_DEPTH = 6;
+
   @JsonCreator
   static DataType parse(String text) {
     return TypeParser.parse(text);
@@ -29,6 +35,11 @@ public sealed interface DataType permits Scalar, DecimalType, ArrayType, MapType
   /** The types without parts that this one is made of. */
   default Stream<DataType> leaves() {
     return Stream.of(this);
+  }
+
+  /** How many arrays and maps lie within one another. */
+  default int listDepth() {
+    return 0;
   }
 
   default boolean isNested() {

@@ -13,4 +13,9 @@ public record MapType(DataType key, DataType value) implements DataType {
   public String toString() {
     return "map<" + key + "," + value + ">";
   }
+
+  @Override
+  public int listDepth() {
+    return 1 + value.listDepth();
+  }
 }

@@ -56,6 +56,13 @@ final class TypeParser {
   static DataType parse(String text) {
     TypeParser parser = new TypeParser(text);
     DataType type = parser.type(0);
+    if (type.listDepth() > DataType.MAX_LIST_DEPTH) {
+      throw new BadText(
+          "the type has more than "
+              + DataType.MAX_LIST_DEPTH
+              + " arrays or maps within one another",
+          "keep the inner part as a string");
+    }
     if (!parser.tokens.isEmpty()) {
       throw parser.malformed();
     }

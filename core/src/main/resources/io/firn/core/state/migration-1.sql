@@ -1,3 +1,8 @@
+-- One row: where the home was made. Iceberg's metadata holds whole paths.
+CREATE TABLE home (
+  path TEXT NOT NULL
+);
+
 CREATE TABLE definitions (
   kind TEXT NOT NULL,
   name TEXT NOT NULL,
@@ -21,6 +26,13 @@ CREATE TABLE batches (
   content TEXT NOT NULL
 );
 
+-- Changes that tables of rejects are owed.
+CREATE TABLE debts (
+  id TEXT PRIMARY KEY,
+  number BIGINT NOT NULL,
+  content TEXT NOT NULL
+);
+
 CREATE TABLE loads (
   id BIGINT PRIMARY KEY,
   table_name TEXT NOT NULL,
@@ -28,22 +40,29 @@ CREATE TABLE loads (
   source TEXT NOT NULL,
   hash TEXT NOT NULL,
   bytes BIGINT NOT NULL,
+  at_millis BIGINT NOT NULL,
+  rule TEXT,
+  overwrites BOOLEAN NOT NULL,
+  provisional BOOLEAN NOT NULL,
+  inode BIGINT NOT NULL,
   outcome TEXT NOT NULL,
   rows_read BIGINT NOT NULL,
   rows_loaded BIGINT NOT NULL,
-  short_rows BIGINT NOT NULL,
-  provisional BOOLEAN NOT NULL,
+  rows_rejected BIGINT NOT NULL,
+  rows_padded BIGINT NOT NULL,
   trace_field INTEGER NOT NULL,
-  rule TEXT,
   replaces BIGINT,
   snapshot BIGINT,
-  at_millis BIGINT NOT NULL,
+  -- The snapshot that last changed its outcome.
+  changed_by BIGINT,
   problem TEXT,
   -- A held or failed file that nothing has since taken the place of.
-  unresolved BOOLEAN NOT NULL
+  unresolved BOOLEAN NOT NULL,
+  reading TEXT
 );
 CREATE INDEX loads_by_source ON loads (source, table_name);
 CREATE INDEX loads_by_hash ON loads (hash);
+CREATE INDEX loads_by_inode ON loads (inode) WHERE provisional;
 CREATE INDEX loads_unresolved ON loads (unresolved) WHERE unresolved;
 
 -- The version of each file that a rule has dealt with, or that was there before the rule.

@@ -41,18 +41,19 @@ class ProjectFolderTest {
         rules: {arrived: {files: landing/raw/*.csv, start: load}}
         """);
 
-    Project project = ProjectFolder.read(folder, write("prod.yaml", "db: prod"));
+    Project project =
+        ProjectFolder.read(folder, write("prod.yaml", "db: prod"), (check, table) -> {});
 
     assertThat(project.stores().get("landing").url())
         .isEqualTo(folder.resolve("landing").toString());
-    assertThat(project.tables().get(TableName.parse("prod.orders")).columns())
-        .hasToString(
-            "{id=ColumnDefinition[type=bigint not null],"
-                + " no=ColumnDefinition[type=map<string,decimal(4,1)>]}");
+    assertThat(project.tables().get(TableName.parse("prod.orders")).columns().values())
+        .extracting(column -> column.type().toString())
+        .containsExactly("bigint not null", "map<string,decimal(4,1)>");
     assertThat(project.jobs().get("load").load().options().flags())
         .containsExactly("--delimiter=tab");
     assertThat(project.rules().get("arrived").settle().duration()).hasSeconds(2);
-    assertThat(Project.fromJson(Json.MAPPER.valueToTree(project))).isEqualTo(project);
+    assertThat(Project.fromJson(Json.MAPPER.valueToTree(project), (check, table) -> {}))
+        .isEqualTo(project);
   }
 
   @Test
@@ -126,7 +127,7 @@ class ProjectFolderTest {
     write("a.yaml", "project: shop\nvars: {landing: here}\n");
     Path overrides = write("prod.yaml", "lading: there\n");
 
-    assertThatThrownBy(() -> ProjectFolder.read(folder, overrides))
+    assertThatThrownBy(() -> ProjectFolder.read(folder, overrides, (check, table) -> {}))
         .hasMessageContaining("prod.yaml:1")
         .hasMessageContaining("did you mean 'landing'");
   }
@@ -159,7 +160,8 @@ class ProjectFolderTest {
   }
 
   private List<String> problems() {
-    return catchThrowableOfType(FirnException.class, () -> ProjectFolder.read(folder, null))
+    return catchThrowableOfType(
+            FirnException.class, () -> ProjectFolder.read(folder, null, (check, table) -> {}))
         .problems()
         .stream()
         .map(problem -> problem.render().replace(folder + "/", ""))

@@ -22,13 +22,18 @@ import java.util.regex.Pattern;
 public final class FileFinder {
   private static final Pattern PASSED_OVER =
       Pattern.compile(
-          "(?is)\\..*|~\\$.*|.*~|.*\\.(part|partial|filepart|tmp|temp|crdownload|download|swp|_copying_)|_(success|temporary|(common_)?metadata|(started|committed)_.*)|thumbs\\.db|desktop\\.ini");
+          "(?is)\\..*|~\\$.*|.*~|.*\\.(part|partial|filepart|tmp|temp|crdownload|download|uploading|swp|_copying_)|_(success|temporary|(common_)?metadata|(started|committed)_.*)|thumbs\\.db|desktop\\.ini");
 
   private FileFinder() {}
 
   /** Whether a file or a folder is unfinished or hidden, or some tool's note to itself. */
   public static boolean isPassedOver(Path path) {
     return PASSED_OVER.matcher(String.valueOf(path.getFileName())).matches();
+  }
+
+  /** Java gives each byte of a name that is not UTF-8 as the same stand-in. */
+  public static boolean hasTextName(Path path) {
+    return path.toString().indexOf('\ufffd') < 0 || Files.exists(Path.of(path.toString()));
   }
 
   /**

@@ -1,12 +1,34 @@
 package io.firn.ingest.ledger;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that one commit does to the ledger. It is stored before the commit, and applied once the
  * commit is known to have landed.
  *
- * @param retired the new outcome of each earlier load whose rows go
+ * @param outcomes the new outcome of each earlier load whose rows go or come back
+ * @param replayed how many of each earlier load's rejects are now loaded
+ * @param readings how each load with rejects was read
+ * @param rejects what the table of rejects is then owed
+ * @param settles the debt to a table of rejects that this commit pays
  */
-public record Batch(List<Load> loads, Map<Long, Outcome> retired, int traceField) {}
+public record Batch(
+    List<Load> loads,
+    int traceField,
+    Map<Long, Outcome> outcomes,
+    Map<Long, Long> replayed,
+    Map<Long, JsonNode> readings,
+    @Nullable Debt rejects,
+    @Nullable String settles) {
+  /** A batch that only changes the outcomes of earlier loads. */
+  public static Batch of(Map<Long, Outcome> outcomes, @Nullable Debt rejects) {
+    return new Batch(List.of(), 0, outcomes, Map.of(), Map.of(), rejects, null);
+  }
+
+  public static Batch settling(Debt debt) {
+    return new Batch(List.of(), 0, Map.of(), Map.of(), Map.of(), null, debt.id());
+  }
+}

@@ -13,6 +13,7 @@ import io.firn.core.state.Lock;
 import io.firn.engine.EngineException;
 import io.firn.lake.Changes;
 import io.firn.lake.Commit;
+import io.firn.lake.Evolution;
 import io.firn.lake.Lake;
 import io.firn.lake.LakeTable;
 import io.firn.lake.Layout;
@@ -111,9 +112,24 @@ public final class Lanes {
       return Optional.ofNullable(table);
     }
 
-    public void create(Layout layout) {
-      table = lake.create(name, layout);
+    public void create(Layout layout, boolean inferred) {
+      table = lake.create(name, layout, inferred);
       steps.accept(Step.TABLE_CREATED);
+    }
+
+    /** Makes or changes the table as some rows need it. */
+    public void reshape(Optional<Layout> layout, Optional<Evolution> evolution) {
+      if (table == null) {
+        layout.ifPresent(inferred -> create(inferred, true));
+      } else if (evolution.isPresent()) {
+        evolution.get().commit();
+        table = lake.find(name).orElseThrow();
+      }
+    }
+
+    public void drop() {
+      table().ifPresent(lake::drop);
+      table = null;
     }
 
     /**
@@ -149,6 +165,7 @@ public final class Lanes {
             failure instanceof ValidationException || !landed.equals(ledger.lastMarker(base));
         throw overtaken ? new Overtaken(failure) : failed(name, failure);
       }
+      table = after.orElseThrow();
       steps.accept(Step.RECORDED);
       return Commit.snapshotOf(after.orElseThrow(), marker.token());
     }

@@ -14,6 +14,7 @@ import io.firn.lake.Marker;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -23,8 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** The record of every load. With the tables' markers it makes each file load once. */
 public final class Ledger {
   private static final String COLUMNS =
-      "id, table_name, source, hash, bytes, outcome, rows_read, rows_loaded, short_rows,"
-          + " provisional, trace_field, rule, replaces, snapshot, at_millis, problem";
+      "id, table_name, source, hash, bytes, at_millis, rule, overwrites, provisional, inode,"
+          + " outcome, rows_read, rows_loaded, rows_rejected, rows_padded, trace_field, replaces,"
+          + " snapshot, problem";
 
   private final StateDatabase state;
   private final Lake lake;
@@ -72,13 +74,71 @@ public final class Ledger {
   /** A load of this content from another path that put rows in a table. */
   public Optional<Load> loadedCopy(Fingerprint content, String source, LakeTable table) {
     return select(
-            "hash = ? AND table_id = ? AND source <> ? AND outcome = 'loaded' AND rows_loaded > 0"
+            "hash = ? AND table_id = ? AND source <> ? AND outcome = 'loaded' AND rows_read > 0"
                 + " LIMIT 1",
             content.hash(),
             table.id(),
             source)
         .stream()
         .findFirst();
+  }
+
+  public List<Load> loadedInto(LakeTable table) {
+    return select("table_id = ? AND outcome = 'loaded' ORDER BY id", table.id());
+  }
+
+  /** The loads in a table that may be the start of the file with this inode. */
+  public List<Load> provisionalWithInode(long inode, LakeTable table) {
+    return select(
+        "inode = ? AND provisional AND table_id = ? AND outcome = 'loaded'", inode, table.id());
+  }
+
+  /** Whether a table has had no rows but those of one file, as it grew. */
+  public boolean isOnlyLoadOf(Load load, LakeTable table) {
+    return select(
+            "table_id = ? AND rows_read > 0 AND (source <> ? OR NOT provisional) LIMIT 1",
+            table.id(),
+            load.source())
+        .isEmpty();
+  }
+
+  public boolean hasOverwriteAfter(Load load, LakeTable table) {
+    return select(
+            "table_id = ? AND id > ? AND overwrites AND outcome = 'loaded'", table.id(), load.id())
+        .stream()
+        .anyMatch(later -> !Objects.equals(later.snapshot(), load.snapshot()));
+  }
+
+  public List<Load> overwrittenBy(long snapshot) {
+    return select("changed_by = ? AND outcome = 'overwritten'", snapshot);
+  }
+
+  /** How a load with rejects was read, as JSON. */
+  public String reading(long id) {
+    return state
+        .read(
+            sql -> sql.first("SELECT reading FROM loads WHERE id = ?", row -> row.getString(1), id))
+        .orElseThrow();
+  }
+
+  /** What tables of rejects are owed, the oldest first. */
+  public List<Debt> debts() {
+    return state.read(
+        sql ->
+            sql.list(
+                "SELECT content FROM debts ORDER BY number",
+                row -> Json.read(row.getString(1), Debt.class)));
+  }
+
+  public boolean hasBatchInDoubt(TableName table) {
+    return state
+        .read(
+            sql ->
+                sql.first(
+                    "SELECT token FROM batches WHERE table_name = ?",
+                    row -> row.getString(1),
+                    table.toString()))
+        .isPresent();
   }
 
   public Optional<Load> find(long id) {
@@ -181,12 +241,27 @@ public final class Ledger {
   private static void apply(
       Statements sql, Batch batch, @Nullable String tableId, @Nullable Long snapshot) {
     batch
-        .retired()
+        .outcomes()
         .forEach(
             (id, outcome) ->
-                sql.run("UPDATE loads SET outcome = ? WHERE id = ?", outcome.word(), id));
+                sql.run(
+                    "UPDATE loads SET outcome = ?, changed_by = ? WHERE id = ?",
+                    outcome.word(),
+                    snapshot,
+                    id));
+    batch
+        .replayed()
+        .forEach(
+            (id, rows) ->
+                sql.run(
+                    "UPDATE loads SET rows_loaded = rows_loaded + ?, rows_rejected = rows_rejected"
+                        + " - ? WHERE id = ?",
+                    rows,
+                    rows,
+                    id));
     for (Load offered : batch.loads()) {
       Load load = offered.landed(batch.traceField(), snapshot);
+      Load.Origin origin = load.origin();
       sql.run(
           "UPDATE loads SET unresolved = FALSE WHERE source = ? AND table_name = ? AND unresolved",
           load.source(),
@@ -195,28 +270,42 @@ public final class Ledger {
         sql.run(
             "INSERT INTO loads ("
                 + COLUMNS
-                + ", table_id, unresolved) VALUES (?"
-                + ", ?".repeat(17)
+                + ", table_id, unresolved, reading) VALUES (?"
+                + ", ?".repeat(21)
                 + ")",
             load.id(),
             load.table().toString(),
             load.source(),
             load.content().hash(),
             load.content().bytes(),
+            origin.atMillis(),
+            origin.rule(),
+            origin.overwrites(),
+            origin.provisional(),
+            origin.inode(),
             load.outcome().word(),
             load.rows().read(),
             load.rows().loaded(),
+            load.rows().rejected(),
             load.rows().padded(),
-            load.provisional(),
             load.traceField(),
-            load.rule(),
             load.replaces(),
             load.snapshot(),
-            load.atMillis(),
             load.problem() == null ? null : Json.write(load.problem()),
             tableId,
-            load.problem() != null);
+            load.problem() != null,
+            Objects.toString(batch.readings().get(load.id()), null));
       }
+    }
+    if (batch.rejects() != null) {
+      sql.run(
+          "INSERT INTO debts (id, number, content) SELECT ?, coalesce(max(number), 0) + 1, ? FROM"
+              + " debts",
+          batch.rejects().id(),
+          Json.write(batch.rejects()));
+    }
+    if (batch.settles() != null) {
+      sql.run("DELETE FROM debts WHERE id = ?", batch.settles());
     }
   }
 
@@ -233,15 +322,21 @@ public final class Ledger {
         TableName.parse(row.getString("table_name")),
         row.getString("source"),
         new Fingerprint(row.getString("hash"), row.getLong("bytes")),
+        new Load.Origin(
+            row.getLong("at_millis"),
+            row.getString("rule"),
+            row.getBoolean("overwrites"),
+            row.getBoolean("provisional"),
+            row.getLong("inode")),
         Choice.parse(Outcome.class, row.getString("outcome")),
         new Load.Rows(
-            row.getLong("rows_read"), row.getLong("rows_loaded"), row.getLong("short_rows")),
-        row.getBoolean("provisional"),
+            row.getLong("rows_read"),
+            row.getLong("rows_loaded"),
+            row.getLong("rows_rejected"),
+            row.getLong("rows_padded")),
         row.getInt("trace_field"),
-        row.getString("rule"),
         longOrNull(row, "replaces"),
         longOrNull(row, "snapshot"),
-        row.getLong("at_millis"),
         problem == null ? null : Json.read(problem, Problem.class));
   }
 

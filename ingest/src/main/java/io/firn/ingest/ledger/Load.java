@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * One file's entry in the ledger.
  *
- * @param provisional whether the file was only still, and not known to be whole
  * @param traceField the id of the table's {@code _load} column then, or 0
  * @param replaces the load that this one took out of the table
  */
@@ -18,40 +17,35 @@ public record Load(
     TableName table,
     String source,
     Fingerprint content,
+    Origin origin,
     Outcome outcome,
     Rows rows,
-    boolean provisional,
     int traceField,
-    @Nullable String rule,
     @Nullable Long replaces,
     @Nullable Long snapshot,
-    long atMillis,
     @Nullable Problem problem) {
 
   /**
-   * A load's counts.
+   * How a load came about.
+   *
+   * @param provisional whether the file was only still, and not known to be whole
+   * @param inode by which such a file is known again under another name
+   */
+  public record Origin(
+      long atMillis, @Nullable String rule, boolean overwrites, boolean provisional, long inode) {}
+
+  /**
+   * A load's counts. The rows read are those loaded and those rejected.
    *
    * @param padded how many rows lacked trailing fields, which became null
    */
-  public record Rows(long read, long loaded, long padded) {
-    public static final Rows NONE = new Rows(0, 0, 0);
+  public record Rows(long read, long loaded, long rejected, long padded) {
+    public static final Rows NONE = new Rows(0, 0, 0, 0);
   }
 
   public Load with(Outcome next, Rows counts, @Nullable Long replaced, @Nullable Problem cause) {
     return new Load(
-        id,
-        table,
-        source,
-        content,
-        next,
-        counts,
-        provisional,
-        traceField,
-        rule,
-        replaced,
-        snapshot,
-        atMillis,
-        cause);
+        id, table, source, content, origin, next, counts, traceField, replaced, snapshot, cause);
   }
 
   /** This load as it stands once its batch is in the table. */
@@ -61,14 +55,12 @@ public record Load(
         table,
         source,
         content,
+        origin,
         outcome,
         rows,
-        provisional,
         trace,
-        rule,
         replaces,
         outcome == Outcome.LOADED ? inSnapshot : null,
-        atMillis,
         problem);
   }
 

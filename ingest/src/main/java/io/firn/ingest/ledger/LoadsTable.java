@@ -29,11 +29,13 @@ public record LoadsTable(Ledger ledger) implements SystemTable {
           new Column("outcome", STRING, load -> load.outcome().word()),
           new Column("rows_read", BIGINT, load -> load.rows().read()),
           new Column("rows_loaded", BIGINT, load -> load.rows().loaded()),
+          new Column("rows_rejected", BIGINT, load -> load.rows().rejected()),
           new Column("rows_padded", BIGINT, load -> load.rows().padded()),
           new Column("snapshot_id", BIGINT, Load::snapshot),
           new Column("replaces", BIGINT, Load::replaces),
-          new Column("rule", STRING, Load::rule),
-          new Column("started_at", TIMESTAMPTZ, load -> Instant.ofEpochMilli(load.atMillis())),
+          new Column("rule", STRING, load -> load.origin().rule()),
+          new Column(
+              "started_at", TIMESTAMPTZ, load -> Instant.ofEpochMilli(load.origin().atMillis())),
           new Column(
               "problem", STRING, load -> load.problem() == null ? null : load.problem().render()));
 
@@ -49,7 +51,7 @@ public record LoadsTable(Ledger ledger) implements SystemTable {
 
   @Override
   public void read(Consumer<List<@Nullable String>> rows) {
-    ledger.reconcile();
+
     ledger.forEach(
         load ->
             rows.accept(

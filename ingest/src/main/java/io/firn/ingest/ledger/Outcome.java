@@ -13,6 +13,8 @@ public enum Outcome implements Choice {
   FAILED,
   /** A later version of the file took its place. */
   REPLACED,
+  /** An overwrite took all its rows away. */
+  OVERWRITTEN,
   UNDONE,
   /** It was the start of a file that turned out bad or a duplicate, and was taken out again. */
   WITHDRAWN

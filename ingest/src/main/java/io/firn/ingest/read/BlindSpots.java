@@ -9,14 +9,16 @@ import java.nio.ByteOrder;
 
 /**
  * Searches a CSV file for what the engine would misread without an error. It drops a last line that
- * is longer than its buffer, and it cannot tell {@code ""} from an empty field while it is strict
- * about a row's width.
+ * is longer than its buffer, has its own view of spaces beside quotes, and cannot tell {@code ""}
+ * from an empty field while it is strict about a row's width.
  */
 final class BlindSpots {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
   private static final long QUOTES = '"' * ONES;
+
+  private static final int OVERLAP_BYTES = 64;
 
   private BlindSpots() {}
 
@@ -25,10 +27,10 @@ final class BlindSpots {
     return Blocks.map(
             file.content(),
             file.bytes(),
-            3,
+            OVERLAP_BYTES,
             (bytes, length) ->
                 isWithinOneLine(bytes, length)
-                    || (emptyQuotesMatter && hasEmptyQuotes(bytes, length, delimiter)))
+                    || hasOddQuote(bytes, length, delimiter, emptyQuotesMatter))
         .contains(true);
   }
 
@@ -37,26 +39,48 @@ final class BlindSpots {
   }
 
   // Eight bytes at a step, since this reads every byte of a large file.
-  private static boolean hasEmptyQuotes(byte[] bytes, int length, char delimiter) {
-    for (int start = 1; start + 1 < length; start += Long.BYTES) {
-      if (start + Long.BYTES < length) {
-        long zeroAtPair =
-            ((long) WORDS.get(bytes, start) ^ QUOTES)
-                | ((long) WORDS.get(bytes, start + 1) ^ QUOTES);
-        if (((zeroAtPair - ONES) & ~zeroAtPair & (ONES << 7)) == 0) {
-          continue;
+  private static boolean hasOddQuote(
+      byte[] bytes, int length, char delimiter, boolean emptyQuotesMatter) {
+    for (int at = 1; at < length; at++) {
+      for (; at + Long.BYTES < length; at += Long.BYTES) {
+        long zeroAtQuote = (long) WORDS.get(bytes, at) ^ QUOTES;
+        long found = (zeroAtQuote - ONES) & ~zeroAtQuote & (ONES << 7);
+        if (found != 0) {
+          at += Long.numberOfTrailingZeros(found) / Byte.SIZE;
+          break;
         }
       }
-      for (int i = start; i < Math.min(start + Long.BYTES, length - 1); i++) {
-        if (bytes[i] == '"'
-            && bytes[i + 1] == '"'
-            && isEdge(bytes[i - 1], delimiter)
-            && (i + 2 == length || isEdge(bytes[i + 2], delimiter))) {
-          return true;
-        }
+      if (bytes[at] == '"'
+          && (isPaddedOddly(bytes, at, delimiter)
+              || (emptyQuotesMatter && isEmptyField(bytes, at, length, delimiter)))) {
+        return true;
       }
     }
     return false;
+  }
+
+  /**
+   * Whether more than one space leads up to a quote from the start of a field, or any from another
+   * quote.
+   */
+  private static boolean isPaddedOddly(byte[] bytes, int quote, char delimiter) {
+    int before = quote - 1;
+    while (before > 0
+        && bytes[before] != delimiter
+        && (bytes[before] == ' ' || bytes[before] == '\t')) {
+      before--;
+    }
+    int padding = quote - 1 - before;
+    return padding > 0
+        && (bytes[before] == '"'
+            || ((padding > 1 || bytes[quote - 1] == '\t') && isEdge(bytes[before], delimiter)));
+  }
+
+  private static boolean isEmptyField(byte[] bytes, int at, int length, char delimiter) {
+    return at + 1 < length
+        && bytes[at + 1] == '"'
+        && isEdge(bytes[at - 1], delimiter)
+        && (at + 2 == length || isEdge(bytes[at + 2], delimiter));
   }
 
   private static boolean isEdge(byte b, char delimiter) {

@@ -1,12 +1,21 @@
 package io.firn.ingest.read;
 
+import com.google.common.collect.Iterables;
+import io.firn.core.Names;
+import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Words;
+import io.firn.core.project.ColumnDefinition;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.project.TableDefinition;
 import io.firn.core.type.Field;
+import io.firn.core.type.StructType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,25 +26,52 @@ import java.util.stream.IntStream;
  * The columns of a table or the fields of a struct, and the way to them from the names in a file.
  */
 public final class Columns {
-  static final int NONE = -1;
+  public static final int NONE = -1;
 
   private final String owner;
   private final List<Field> fields;
+  private final LoadOptions options;
+  private final List<List<String>> aliases;
+  private final Map<String, Integer> byAlias = new HashMap<>();
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, Integer> byEssence = new HashMap<>();
   private final Map<String, Integer> found = new HashMap<>();
 
-  /** Takes the words for what has the columns, such as "the table sales.orders". */
-  public Columns(String owner, List<Field> fields) {
+  private Columns(
+      String owner, List<Field> fields, List<List<String>> aliases, LoadOptions options) {
     this.owner = owner;
     this.fields = fields;
-    for (Field field : fields) {
-      byEssence.merge(Names.essence(field.name()), byName.size(), (first, second) -> NONE);
-      byName.put(field.name().toLowerCase(Locale.ROOT), byName.size());
+    this.aliases = aliases;
+    this.options = options;
+    for (int i = 0; i < fields.size(); i++) {
+      byName.put(fields.get(i).name().toLowerCase(Locale.ROOT), i);
+      for (String name : Iterables.concat(List.of(fields.get(i).name()), aliases.get(i))) {
+        byAlias.put(name, i);
+        byEssence.merge(
+            Names.essence(name), i, (first, second) -> first.equals(second) ? first : NONE);
+      }
     }
+    byEssence.remove("");
   }
 
-  List<Field> fields() {
+  public static Columns of(TableName name, TableDefinition table, LoadOptions options) {
+    return new Columns(
+        "the table " + name,
+        table.fields(),
+        table.columns().values().stream().map(ColumnDefinition::aliases).toList(),
+        options);
+  }
+
+  /** The fields of a struct within these columns. */
+  Columns within(String path, StructType struct) {
+    return new Columns(
+        "the column " + path,
+        struct.fields(),
+        Collections.nCopies(struct.fields().size(), List.of()),
+        options);
+  }
+
+  public List<Field> fields() {
     return fields;
   }
 
@@ -43,55 +79,107 @@ public final class Columns {
     return fields.size();
   }
 
+  boolean ignoresUnknown() {
+    return options.newColumns() == LoadOptions.NewColumns.IGNORE;
+  }
+
   /** The column that a name means, whatever its case, spaces and punctuation; or {@link #NONE}. */
   int indexOf(String name) {
     return found.computeIfAbsent(
         name,
-        unused ->
-            byName.getOrDefault(
-                name.toLowerCase(Locale.ROOT),
-                byName.getOrDefault(
-                    Names.tidy(name), byEssence.getOrDefault(Names.essence(name), NONE))));
+        unused -> {
+          int column =
+              byAlias.getOrDefault(
+                  name,
+                  byName.getOrDefault(
+                      name.toLowerCase(Locale.ROOT),
+                      byName.getOrDefault(
+                          Names.tidy(name), byEssence.getOrDefault(Names.essence(name), NONE))));
+          // "Price (¥)" is not the column that was made from "Price ($)".
+          List<String> units =
+              column == NONE
+                  ? List.of()
+                  : aliases.get(column).stream()
+                      .map(Names::unit)
+                      .filter(unit -> !unit.isEmpty())
+                      .toList();
+          return Names.unit(name).isEmpty() || units.isEmpty() || units.contains(Names.unit(name))
+              ? column
+              : NONE;
+        });
+  }
+
+  /** Whether a cell is a column's name. Unlike {@link #indexOf}, it does not remember the cell. */
+  boolean isNameOf(String cell) {
+    return byAlias.containsKey(cell) || byEssence.containsKey(Names.essence(cell));
   }
 
   /**
-   * For each cell of a header, its column. A cell without a name, for which the table has none,
-   * gives {@link #NONE}.
-   *
-   * @throws FirnException if the header has a name that the table lacks, or the other way round
+   * For each cell of a header, its column or {@link #NONE}. Only cells that are alike to the letter
+   * go by their position.
    */
-  int[] match(List<String> header, Place place) {
-    List<String> distinct = Names.distinct(header);
+  int[] find(List<String> header) {
+    List<String> numbered = Names.distinct(header, List.of());
     int[] columns = new int[header.size()];
-    List<String> missing = new ArrayList<>(fields.stream().map(Field::name).toList());
-    List<String> unknown = new ArrayList<>();
+    Arrays.fill(columns, NONE);
     BitSet taken = new BitSet();
-    for (int i = 0; i < columns.length; i++) {
-      int column = header.get(i).isBlank() ? NONE : indexOf(header.get(i));
-      if (column == NONE || taken.get(column)) {
-        column = byName.getOrDefault(distinct.get(i), NONE);
+    for (boolean exactly : List.of(true, false)) {
+      for (int i = 0; i < columns.length; i++) {
+        String name = header.get(i);
+        int column =
+            exactly ? byAlias.getOrDefault(name, NONE) : name.isBlank() ? NONE : indexOf(name);
+        if (!exactly
+            && (column == NONE || taken.get(column))
+            && (name.isBlank() || header.indexOf(name) < i)) {
+          column = byName.getOrDefault(numbered.get(i), NONE);
+        }
+        if (columns[i] == NONE && column != NONE && !taken.get(column)) {
+          columns[i] = column;
+          taken.set(column);
+        }
       }
-      columns[i] = column == NONE || taken.get(column) ? NONE : column;
-      if (columns[i] != NONE) {
-        taken.set(column);
-        missing.remove(fields.get(column).name());
-      } else if (!header.get(i).isBlank()) {
-        unknown.add(header.get(i));
-      }
-    }
-    if (!unknown.isEmpty() || !missing.isEmpty()) {
-      throw differ(place, unknown, missing);
     }
     return columns;
   }
 
-  /** For each column, its cell. */
+  /** Like {@link #find}, but refuses a header with more or fewer columns than the options allow. */
+  int[] match(List<String> header, Place place) {
+    int[] columns = find(header);
+    List<String> unknown = unknown(header, columns);
+    List<String> missing = missing(columns);
+    boolean repeats = unknown.stream().anyMatch(name -> indexOf(name) != NONE);
+    if ((!unknown.isEmpty() && (!ignoresUnknown() || repeats))
+        || (!missing.isEmpty() && options.missingColumns() == LoadOptions.MissingColumns.FAIL)) {
+      throw differ(place, unknown, missing);
+    }
+    if (!unknown.isEmpty() && !missing.isEmpty()) {
+      throw renamed(place, unknown, missing);
+    }
+    return columns;
+  }
+
+  static List<String> unknown(List<String> header, int[] columns) {
+    return IntStream.range(0, columns.length)
+        .filter(cell -> columns[cell] == NONE && !header.get(cell).isBlank())
+        .mapToObj(header::get)
+        .toList();
+  }
+
+  List<String> missing(int[] columns) {
+    List<Integer> cells = invert(columns);
+    return IntStream.range(0, size())
+        .filter(column -> cells.get(column) == NONE)
+        .mapToObj(column -> fields.get(column).name())
+        .toList();
+  }
+
+  /** For each column, its cell or {@link #NONE}. */
   List<Integer> invert(int[] columnOfCell) {
-    Integer[] cells = new Integer[size()];
+    List<Integer> cells = new ArrayList<>(Collections.nCopies(size(), NONE));
     IntStream.range(0, columnOfCell.length)
         .filter(cell -> columnOfCell[cell] != NONE)
-        .forEach(cell -> cells[columnOfCell[cell]] = cell);
-    return List.of(cells);
+        .forEach(cell -> cells.set(columnOfCell[cell], cell));
+    return cells;
   }
 
   FirnException unknownKey(Place place, String key) {
@@ -99,7 +187,23 @@ public final class Columns {
         Code.COLUMNS_DIFFER,
         place,
         "the record has the key " + Words.quote(key) + ", which " + owner + " lacks",
-        Words.didYouMean(key, byName.keySet(), "remove the key, or add it to the table"));
+        Words.didYouMean(
+            key, byName.keySet(), "set 'new-columns' to add or ignore, or remove the key"));
+  }
+
+  FirnException renamed(Place place, List<String> unknown, List<String> missing) {
+    return new FirnException(
+        Code.COLUMNS_DIFFER,
+        place,
+        "a column may have been renamed: the file has "
+            + Words.quoteAll(unknown)
+            + " and lacks "
+            + Words.quoteAll(missing)
+            + ", which "
+            + owner
+            + " has",
+        "if so, add the new name to the column's 'aliases'; if not, add the new column to the table"
+            + " first");
   }
 
   private FirnException differ(Place place, List<String> unknown, List<String> missing) {
@@ -114,6 +218,12 @@ public final class Columns {
     if (!missing.isEmpty()) {
       causes.add("the file lacks " + Words.quoteAll(missing) + ", which " + owner + " has");
     }
+    String setting =
+        missing.isEmpty()
+            ? "set 'new-columns' to add or ignore"
+            : unknown.isEmpty()
+                ? "set 'missing-columns' to null"
+                : "if a column was renamed, add its new name to its 'aliases'";
     String fix =
         unknown.stream()
             .flatMap(
@@ -125,10 +235,10 @@ public final class Columns {
                                     + Words.quote(name)
                                     + " is "
                                     + Words.quote(near)
-                                    + ", rename it")
+                                    + " renamed, add it to that column's 'aliases'")
                         .stream())
             .findFirst()
-            .orElse("give the file the table's columns, or change the table");
+            .orElse("give the file the table's columns, or " + setting);
     return new FirnException(Code.COLUMNS_DIFFER, place, String.join("; ", causes), fix);
   }
 }

@@ -3,75 +3,130 @@ package io.firn.ingest.read;
 import static io.firn.core.type.Scalar.STRING;
 
 import io.firn.core.error.Code;
-import io.firn.core.error.FirnException;
+import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
-import io.firn.core.project.LoadOptions;
+import io.firn.core.project.Delimiter;
+import io.firn.core.project.FileOptions;
 import io.firn.engine.RowSource;
+import io.firn.sql.convert.Spelling;
 import java.io.IOException;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads CSV. */
-final class CsvReader implements TextReader {
-  private final TextFile text;
-  private final CsvLayout layout;
-
-  CsvReader(TextFile text, LoadOptions options) throws IOException {
-    this.text = text;
-    this.layout = CsvLayout.of(text, options);
-  }
-
+/** Reads CSV in a known layout. */
+record CsvReader(TextFile text, CsvLayout layout, FileOptions options) implements TextReader {
   @Override
   public SourceFile file() {
     return text.file();
   }
 
   @Override
-  public Sample sample(boolean whole) throws IOException {
-    List<Guess> guesses = Stream.generate(Guess::new).limit(layout.header().size()).toList();
+  public String dialect() {
+    return (layout.ofSheet()
+            ? "a sheet of a workbook"
+            : "CSV, delimiter "
+                + Words.quote(new Delimiter(layout.delimiter()) + (layout.spaced() ? " " : "")))
+        + (layout.headerLine() == 0 ? ", no header" : ", header at line " + layout.headerLine());
+  }
+
+  @Override
+  public List<String> notes() {
+    if (layout.headerLine() == 0 && !layout.header().isEmpty()) {
+      return List.of("it has no header, so its fields were taken in the order of the columns");
+    }
+    return layout.titleRows() == 0
+        ? List.of()
+        : List.of(
+            "passed over "
+                + Words.count(layout.titleRows(), "title row")
+                + " above the header at line "
+                + layout.headerLine());
+  }
+
+  @Override
+  public Spelling.Custom custom() {
+    return layout.ofSheet()
+        ? Spelling.Custom.PROGRAM
+        : layout.delimiter() == ';' ? Spelling.Custom.SEMICOLONS : Spelling.Custom.TEXT;
+  }
+
+  @Override
+  public Optional<CsvLayout> csvLayout() {
+    return Optional.of(layout);
+  }
+
+  @Override
+  public Sample sample(Columns table, boolean whole) throws IOException {
+    List<String> header = layout.header();
+    int[] known = table.find(header);
+    List<Guess> guesses = Stream.generate(Guess::new).limit(header.size()).toList();
+    // Among commas, "1,5" is as likely a list as a number.
+    Guess.Context context =
+        new Guess.Context(
+            options,
+            layout.delimiter() != ',' || options.decimalMark() == FileOptions.DecimalMark.COMMA);
+    OddRows odd = new OddRows();
     AtomicLong rows = new AtomicLong();
     boolean sawAll =
         forEachRow(
+            (problem, original) -> {},
             row -> {
-              for (int i = 0; i < row.cells().size(); i++) {
-                guesses.get(i).addText(row.cells().get(i));
-              }
+              odd.see(row, guesses);
+              IntStream.range(0, row.cells().size())
+                  .forEach(i -> guesses.get(i).addText(row.cells().get(i), context));
               return whole
                   || rows.incrementAndGet() % Sample.ROWS != 0
-                  || IntStream.range(0, guesses.size())
-                      .anyMatch(i -> guesses.get(i).isEmpty() && !layout.header().get(i).isBlank());
+                  || IntStream.range(0, known.length)
+                      .anyMatch(
+                          i ->
+                              guesses.get(i).isEmpty()
+                                  && known[i] == Columns.NONE
+                                  && !header.get(i).isBlank());
             });
-    List<String> names = Names.distinct(layout.header());
-    Map<String, Guess> columns = new LinkedHashMap<>();
-    IntStream.range(0, names.size())
-        .filter(i -> !(layout.header().get(i).isBlank() && guesses.get(i).isEmpty()))
-        .forEach(i -> columns.put(names.get(i), guesses.get(i)));
-    return new Sample(columns, true, sawAll);
+    if (table.size() == 0 && !options.allText()) {
+      odd.refuse(sawAll);
+    }
+    int width = header.size();
+    while (width > 0 && header.get(width - 1).isBlank() && guesses.get(width - 1).isEmpty()) {
+      width--;
+    }
+    return new Sample(header.subList(0, width), guesses.subList(0, width), true, sawAll);
   }
 
   @Override
   public Optional<Direct> direct(Columns table) throws IOException {
-    if (layout.headerLine() != 1 || layout.delimiter() > 127 || !text.isPlainUtf8()) {
+    if (layout.header().isEmpty()
+        || layout.delimiter() > 127
+        || layout.spaced()
+        || layout.ofSheet()) {
       return Optional.empty();
     }
     int[] columns = match(table);
+    if (IntStream.range(0, columns.length)
+        .anyMatch(cell -> columns[cell] == Columns.NONE && layout.header().get(cell).isBlank())) {
+      return Optional.empty();
+    }
+    SourceFile plain = text.asPlainUtf8(layout.firstLine() - 1);
     boolean emptyQuotesMatter =
         !layout.quotesAll() && table.fields().stream().anyMatch(field -> field.type() == STRING);
-    return columns.length != table.size()
-            || BlindSpots.occurIn(file(), layout.delimiter(), emptyQuotesMatter)
+    RowSource shape =
+        new RowSource.Csv(
+            List.of(),
+            layout.delimiter(),
+            columns.length,
+            layout.headerLine() == 0 ? List.of() : layout.header());
+    return BlindSpots.occurIn(plain, layout.delimiter(), emptyQuotesMatter)
         ? Optional.empty()
         : Optional.of(
             new Direct(
-                new RowSource.Csv(List.of(), layout.delimiter(), columns.length),
-                table.invert(columns)));
+                new Way(shape, table.invert(columns)), plain.content(), layout.firstLine() - 1));
   }
 
   @Override
@@ -80,34 +135,40 @@ final class CsvReader implements TextReader {
       return;
     }
     int[] columns = match(table);
-    int needed = Collections.max(table.invert(columns)) + 1;
+    int needed = layout.ofSheet() ? 0 : Collections.max(table.invert(columns)) + 1;
     @Nullable String[] values = new String[table.size()];
     forEachRow(
+        rows::refuse,
         row -> {
           List<String> cells = row.cells();
           for (int i = 0; i < columns.length; i++) {
             String value = i < cells.size() && hasValue(row, i) ? cells.get(i) : null;
             if (columns[i] != Columns.NONE) {
               values[columns[i]] = value;
-            } else if (value != null && !value.isBlank()) {
-              throw new FirnException(
-                  Code.BAD_ROW,
-                  row.place(),
-                  "field "
-                      + (i + 1)
-                      + " holds "
-                      + Words.quote(value)
-                      + ", and the header has no name for it",
-                  "name it in the header, or remove it");
+            } else if (value != null
+                && !value.isBlank()
+                && layout.header().get(i).isBlank()
+                && !table.ignoresUnknown()) {
+              rows.refuse(
+                  new Problem(
+                      Code.BAD_ROW,
+                      row.place(),
+                      "field "
+                          + (i + 1)
+                          + " holds "
+                          + Words.quote(value)
+                          + ", and the header has no name for it",
+                      "name it in the header, or remove it"),
+                  row.text());
+              return true;
             }
           }
-          rows.add(row.line(), values, cells.size() < needed);
-          return true;
+          return rows.add(row.line(), values, cells.size() < needed, row::text);
         });
   }
 
   private int[] match(Columns table) {
-    return table.match(layout.header(), file().place().atLine(layout.headerLine()));
+    return table.match(layout.header(), file().place().atLine(layout.firstLine()));
   }
 
   private boolean hasValue(CsvRecords row, int cell) {
@@ -118,36 +179,69 @@ final class CsvReader implements TextReader {
    * Visits the rows that are not blank while the visitor says true, and says whether it got to the
    * end.
    */
-  private boolean forEachRow(Predicate<CsvRecords> visitor) throws IOException {
-    int width = layout.header().size();
-    return width == 0
+  private boolean forEachRow(BiConsumer<Problem, String> onMisfit, Predicate<CsvRecords> visitor)
+      throws IOException {
+    return layout.header().isEmpty()
         || text.read(
             content -> {
-              CsvRecords records = new CsvRecords(content, layout.delimiter(), file().place());
+              CsvRecords records =
+                  new CsvRecords(content, layout.delimiter(), layout.ofSheet(), file().place());
               while (records.next()) {
-                if (records.line() > layout.headerLine() && !isBlank(records)) {
-                  List<String> cells = records.cells();
-                  if (cells.size() > width) {
-                    throw new FirnException(
-                        Code.BAD_ROW,
-                        records.place(),
-                        "the row has "
-                            + Words.count(cells.size(), "field")
-                            + " and the header "
-                            + width
-                            + "; the first one too many is "
-                            + Words.quote(cells.get(width)),
-                        "put quotes around a value that holds "
-                            + Words.quote(String.valueOf(layout.delimiter()))
-                            + ", or remove the extra field");
-                  }
-                  if (!visitor.test(records)) {
+                if (layout.spaced()) {
+                  records.dropLeadingSpaces();
+                }
+                if (records.line() >= layout.firstLine()
+                    && records.line() > layout.headerLine()
+                    && !isBlank(records)) {
+                  Optional<Problem> misfit = misfit(records);
+                  if (misfit.isPresent()) {
+                    onMisfit.accept(misfit.get(), records.text());
+                  } else if (!visitor.test(records)) {
                     return false;
                   }
                 }
               }
               return true;
             });
+  }
+
+  private Optional<Problem> misfit(CsvRecords row) {
+    List<String> cells = row.cells();
+    int width = layout.header().size();
+    if (cells.size() > width) {
+      return Optional.of(
+          new Problem(
+              Code.BAD_ROW,
+              row.place(),
+              "the row has "
+                  + Words.count(cells.size(), "field")
+                  + " and the header "
+                  + width
+                  + "; the first one too many is "
+                  + Words.quote(cells.get(width)),
+              "put double quotes around a value that holds "
+                  + Words.quote(String.valueOf(layout.delimiter()))
+                  + ", or remove the extra field"
+                  + (width == 1
+                      ? "; if line "
+                          + layout.firstLine()
+                          + " is not the header, set 'header-line' or 'delimiter'"
+                      : "")));
+    }
+    boolean isHeader =
+        layout.headerLine() > 0
+            && cells.size() > 1
+            && cells.subList(0, 2).equals(layout.header().subList(0, 2))
+            && !cells.get(0).isEmpty()
+            && cells.equals(layout.header().subList(0, cells.size()));
+    return isHeader
+        ? Optional.of(
+            new Problem(
+                Code.BAD_ROW,
+                row.place(),
+                "the header is repeated here, as if two tables were joined",
+                "remove the line, or load each table from a file of its own"))
+        : Optional.empty();
   }
 
   private boolean isBlank(CsvRecords row) {

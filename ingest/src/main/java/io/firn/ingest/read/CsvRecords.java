@@ -3,9 +3,11 @@ package io.firn.ingest.read;
 import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
+import io.firn.core.project.TableDefinition;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -13,26 +15,38 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** The records of CSV text, with their lines. The one record is filled anew at each step. */
 final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords> {
+  private final char delimiter;
+  private final boolean countsRecords;
   private final Place place;
   private final Iterator<CsvRecords> records;
   private final List<String> cells = new ArrayList<>();
   private final BitSet quoted = new BitSet();
   private long line;
   private int length;
+  private boolean hadSpaces;
 
-  CsvRecords(Reader text, char delimiter, Place place) {
+  /**
+   * With {@code countsRecords}, a line is a record however many line breaks it holds, as a sheet's
+   * rows are.
+   */
+  CsvRecords(Reader text, char delimiter, boolean countsRecords, Place place) {
+    this.delimiter = delimiter;
+    this.countsRecords = countsRecords;
     this.place = place;
     this.records =
         de.siegmar.fastcsv.reader.CsvReader.builder()
             .fieldSeparator(delimiter)
             .trimWhitespacesAroundQuotes(delimiter != ' ' && delimiter != '\t')
             .allowUnclosedQuote(false)
+            .skipEmptyLines(false)
             .maxBufferSize(Limits.ROW_LENGTH)
-            .extraFieldStrategy(de.siegmar.fastcsv.reader.FieldMismatchStrategy.IGNORE)
-            .missingFieldStrategy(de.siegmar.fastcsv.reader.FieldMismatchStrategy.IGNORE)
+            .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
             .build(this, text)
             .iterator();
   }
@@ -63,6 +77,15 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords> {
     }
   }
 
+  /** Steps to the end, and gives the last line. */
+  long skipAll() {
+    boolean more = true;
+    while (more) {
+      more = next();
+    }
+    return line;
+  }
+
   Place place() {
     return place.atLine(line);
   }
@@ -79,9 +102,29 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords> {
     return quoted.get(cell);
   }
 
+  /** The record as it was written, but for spaces around its quotes. */
+  String text() {
+    StringJoiner text = new StringJoiner(String.valueOf(delimiter));
+    for (int i = 0; i < cells.size(); i++) {
+      text.add(
+          quoted.get(i)
+              ? '"' + cells.get(i).replace("\"", "\"\"") + '"'
+              : (hadSpaces && i > 0 ? " " : "") + cells.get(i));
+    }
+    return text.toString();
+  }
+
+  /** Takes away the space that follows each delimiter. */
+  void dropLeadingSpaces() {
+    hadSpaces = true;
+    IntStream.range(1, cells.size())
+        .filter(i -> !quoted.get(i) && cells.get(i).startsWith(" "))
+        .forEach(i -> cells.set(i, cells.get(i).substring(1)));
+  }
+
   @Override
   protected void handleBegin(long startingLine) {
-    line = startingLine;
+    line = countsRecords ? line + 1 : startingLine;
     length = 0;
     cells.clear();
     quoted.clear();
@@ -90,6 +133,9 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords> {
   @Override
   protected void handleField(int index, char[] text, int offset, int size, boolean inQuotes) {
     length += size + 1;
+    if (index > 100 * TableDefinition.MAX_COLUMNS) {
+      throw Limits.tooManyColumns(place());
+    }
     if (length > Limits.ROW_LENGTH) {
       throw Limits.rowTooLong(place());
     }

@@ -1,7 +1,9 @@
 package io.firn.ingest.read;
 
 import io.firn.engine.RowSource;
+import io.firn.sql.convert.Spelling;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,17 +12,45 @@ import java.util.Optional;
  */
 public interface DataReader {
   /**
-   * How the engine can read the file by itself.
+   * How the engine can read a file by itself. Files with equal ways are read together.
    *
-   * @param shape the source without its files; files of equal shapes and mappings are read together
-   * @param mapping for each of the table's columns, the index of the source's
+   * @param shape the source without its files
+   * @param mapping for each of the table's columns, the index of the source's, or {@link
+   *     Columns#NONE}
    */
-  record Direct(RowSource shape, List<Integer> mapping) {}
+  record Way(RowSource shape, List<Integer> mapping) {}
+
+  /**
+   * A way, and the file to read in it.
+   *
+   * @param linesBefore how many of the original's lines that file leaves out
+   */
+  record Direct(Way way, Path content, long linesBefore) {}
 
   SourceFile file();
 
-  /** Looks at the file to propose columns: at all of it, or at enough to have a guess for each. */
-  Sample sample(boolean whole) throws IOException;
+  /** How the file is written, in words. */
+  String dialect();
+
+  /** What was made of the file that a user might not expect. */
+  default List<String> notes() {
+    return List.of();
+  }
+
+  default Spelling.Custom custom() {
+    return Spelling.Custom.PROGRAM;
+  }
+
+  /** What it takes to read a rejected row's text again; empty if that is JSON. */
+  default Optional<CsvLayout> csvLayout() {
+    return Optional.empty();
+  }
+
+  /**
+   * Looks at the file to propose columns: at all of it, or at enough to have a guess for each that
+   * the table lacks.
+   */
+  Sample sample(Columns table, boolean whole) throws IOException;
 
   /** The quick way to read the file, if its start suggests that it is regular enough. */
   Optional<Direct> direct(Columns table) throws IOException;

@@ -9,25 +9,37 @@ import static io.firn.core.type.Scalar.INT;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.core.type.Scalar.TIMESTAMP;
 import static io.firn.core.type.Scalar.TIMESTAMPTZ;
-import static java.util.Objects.requireNonNullElse;
+import static io.firn.core.type.Scalar.UNKNOWN;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.CharMatcher;
+import io.firn.core.Names;
 import io.firn.core.error.Place;
+import io.firn.core.project.FileOptions;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.type.ArrayType;
 import io.firn.core.type.DataType;
+import io.firn.core.type.DecimalType;
 import io.firn.core.type.Field;
+import io.firn.core.type.MapType;
 import io.firn.core.type.StructType;
+import io.firn.sql.convert.Rewrite;
+import io.firn.sql.convert.Sign;
+import io.firn.sql.convert.Spelling;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.EnumSet;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -46,36 +58,59 @@ public final class Guess {
     TEXT,
     OBJECT,
     LIST,
+    MAP,
     DECLARED
   }
+
+  /** How the cells of a CSV file may be written. */
+  record Context(FileOptions options, boolean mayHaveDecimalCommas) {}
 
   private static final Pattern TIME =
       Pattern.compile(
           "([0-9]{4})([-/])([0-9]{1,2})\\2([0-9]{1,2})([T"
               + " ](?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:\\.[0-9]{1,6}0*)?)?("
               + " ?(?:Z|[+-](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?))?)?");
+  private static final CharMatcher SPACE = CharMatcher.is(' ');
 
   private final Set<Sort> sorts = EnumSet.noneOf(Sort.class);
+  private final Set<Sign> timeSigns = EnumSet.noneOf(Sign.class);
   private final NumberGuess numbers = new NumberGuess();
-  private final Map<String, Guess> fields = new LinkedHashMap<>();
-  private final Map<String, Guess> fieldsByKey = new HashMap<>();
+
+  /** By key in lower case, with its first spelling. */
+  private final Map<String, Map.Entry<String, Guess>> fields = new LinkedHashMap<>();
+
   private @Nullable Guess element;
+
+  /** A leaf's type as a file states it, or a map's key. */
   private @Nullable DataType declared;
 
   /** The type that a file states. */
   static Guess declared(DataType type) {
     Guess guess = new Guess();
-    guess.sorts.add(Sort.DECLARED);
-    guess.declared = type;
+    if (type instanceof StructType struct) {
+      guess.sorts.add(Sort.OBJECT);
+      struct
+          .fields()
+          .forEach(
+              field ->
+                  guess.fields.put(field.name(), Map.entry(field.name(), declared(field.type()))));
+    } else if (type instanceof ArrayType array) {
+      guess.sorts.add(Sort.LIST);
+      guess.element = declared(array.element());
+    } else {
+      guess.sorts.add(type instanceof MapType ? Sort.MAP : Sort.DECLARED);
+      guess.declared = type instanceof MapType map ? map.key() : type;
+      guess.element = type instanceof MapType map ? declared(map.value()) : null;
+    }
     return guess;
   }
 
-  DataType declaredOr(DataType otherwise) {
-    return requireNonNullElse(declared, otherwise);
+  List<String> keys() {
+    return fields.values().stream().map(Map.Entry::getKey).toList();
   }
 
-  Map<String, Guess> fields() {
-    return fields;
+  List<Guess> parts() {
+    return fields.values().stream().map(Map.Entry::getValue).toList();
   }
 
   boolean isEmpty() {
@@ -85,42 +120,109 @@ public final class Guess {
   boolean hasEmptyPart() {
     return isEmpty()
         || (element != null && element.hasEmptyPart())
-        || fields.values().stream().anyMatch(Guess::hasEmptyPart);
+        || parts().stream().anyMatch(Guess::hasEmptyPart);
   }
 
   /** Adds a cell of a CSV file. */
-  void addText(String cell) {
-    if (!sorts.contains(Sort.TEXT)) {
-      String text = CharMatcher.is(' ').trimFrom(cell);
-      if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
-        sorts.add(Sort.TRUTH);
-      } else if (!text.isEmpty()) {
-        sorts.add(numbers.add(text) ? Sort.NUMBER : timeOrText(text));
+  void addText(String cell, Context context) {
+    if (sorts.contains(Sort.TEXT) || SPACE.matchesAllOf(cell)) {
+      return;
+    }
+    String text = SPACE.trimFrom(cell);
+    if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+      sorts.add(Sort.TRUTH);
+      return;
+    }
+    Sort time = context.options.dateFormat() == null ? Sort.TEXT : spelledTime(text, context);
+    sorts.add(
+        time != Sort.TEXT
+            ? time
+            : numbers.addText(text, context) ? Sort.NUMBER : spelledTime(text, context));
+  }
+
+  private Sort spelledTime(String text, Context context) {
+    Set<Sign> signs = EnumSet.noneOf(Sign.class);
+    Sign.ofTime(text, signs);
+    if (context.options.dateFormat() == null) {
+      timeSigns.addAll(signs);
+    }
+    // Either order gives a date. If nothing settles which, the load asks.
+    if (signs.contains(Sign.DOUBTFUL_ORDER)) {
+      signs.add(Sign.DAY_FIRST);
+    }
+    // Eight digits are a number, unless a format says otherwise.
+    boolean isDigits = CharMatcher.inRange('0', '9').matchesAllOf(text);
+    return timeOrText(
+        Rewrite.apply(Spelling.forTimes(isDigits ? Set.of() : signs, context.options), text));
+  }
+
+  /** Adds the keys of the JSON record that the parser is at. */
+  void addJson(JsonParser parser, Place place, Columns table) throws IOException {
+    addKeys(
+        parser,
+        place,
+        key ->
+            table.indexOf(key) == Columns.NONE
+                ? UNKNOWN
+                : table.fields().get(table.indexOf(key)).type(),
+        0,
+        0);
+  }
+
+  private void addKeys(
+      JsonParser parser, Place place, Function<String, DataType> known, int depth, int lists)
+      throws IOException {
+    sorts.add(Sort.OBJECT);
+    for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+      parser.nextToken();
+      fieldOf(key).addValue(parser, place, known.apply(key), depth + 1, lists);
+      if (fields.size() > TableDefinition.MAX_COLUMNS) {
+        throw Limits.tooManyColumns(place);
       }
     }
   }
 
-  /** Adds the JSON value that the parser is at. A string is never taken for a number. */
-  void addJson(JsonParser parser, Place place, int depth) throws IOException {
+  /**
+   * A JSON string is never taken for a number. What nests too deeply for a type stays JSON text.
+   */
+  private void addValue(JsonParser parser, Place place, DataType known, int depth, int lists)
+      throws IOException {
     JsonToken token = parser.currentToken();
-    if (token.isStructStart() && (depth > DataType.MAX_DEPTH || sorts.contains(Sort.TEXT))) {
+    boolean isList =
+        token == JsonToken.START_ARRAY
+            || (token == JsonToken.START_OBJECT && known instanceof MapType);
+    if (token.isStructStart()
+        && (depth > DataType.MAX_DEPTH
+            || (isList && lists == DataType.MAX_LIST_DEPTH)
+            || sorts.contains(Sort.TEXT)
+            || known == STRING)) {
       sorts.add(Sort.TEXT);
       parser.skipChildren();
-    } else if (token == JsonToken.START_OBJECT) {
-      sorts.add(Sort.OBJECT);
-      for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-        parser.nextToken();
-        fieldOf(key).addJson(parser, place, depth + 1);
-        if (fields.size() > TableDefinition.MAX_COLUMNS) {
-          throw Limits.tooManyColumns(place);
-        }
-      }
-    } else if (token == JsonToken.START_ARRAY) {
+    } else if (isList) {
       sorts.add(Sort.LIST);
       Guess elements = element();
-      while (parser.nextToken() != JsonToken.END_ARRAY) {
-        elements.addJson(parser, place, depth + 1);
+      while (!parser.nextToken().isStructEnd()) {
+        if (parser.currentToken() != JsonToken.FIELD_NAME) {
+          elements.addValue(
+              parser,
+              place,
+              known instanceof MapType map
+                  ? map.value()
+                  : known instanceof ArrayType array ? array.element() : UNKNOWN,
+              depth + 1,
+              lists + 1);
+        }
       }
+    } else if (token == JsonToken.START_OBJECT) {
+      addKeys(
+          parser,
+          place,
+          key ->
+              known instanceof StructType struct
+                  ? struct.match(key).map(Field::type).orElse(UNKNOWN)
+                  : UNKNOWN,
+          depth,
+          lists);
     } else if (token.isNumeric()) {
       sorts.add(numbers.addJson(parser.getText()) ? Sort.NUMBER : Sort.TEXT);
     } else if (token != JsonToken.VALUE_NULL && !sorts.contains(Sort.TEXT)) {
@@ -128,16 +230,12 @@ public final class Guess {
     }
   }
 
-  void mergeFields(Map<String, Guess> others) {
-    others.forEach((name, other) -> fieldOf(name).merge(other));
-  }
-
   DataType type() {
-    if (sorts.equals(EnumSet.of(Sort.DAY, Sort.LOCAL_TIME))) {
+    if (sorts.equals(EnumSet.of(Sort.DAY, Sort.LOCAL_TIME)) && !hasBothOrders()) {
       return TIMESTAMP;
     }
-    if (declared != null || sorts.size() != 1) {
-      return declaredOr(STRING);
+    if (sorts.size() != 1 || hasBothOrders()) {
+      return sorts.contains(Sort.DECLARED) ? requireNonNull(declared) : STRING;
     }
     return switch (sorts.iterator().next()) {
       case TRUTH -> BOOLEAN;
@@ -146,41 +244,96 @@ public final class Guess {
       case LOCAL_TIME -> TIMESTAMP;
       case INSTANT -> TIMESTAMPTZ;
       case LIST -> new ArrayType(element().type());
-      case OBJECT ->
-          fields.isEmpty() || fields.containsKey("")
-              ? STRING
-              : new StructType(
-                  fields.entrySet().stream()
-                      .map(field -> new Field(field.getKey(), field.getValue().type()))
-                      .toList());
-      case TEXT, DECLARED -> STRING;
+      case MAP -> new MapType(requireNonNull(declared), element().type());
+      case OBJECT -> withNewFields(new StructType(List.of()));
+      case DECLARED -> requireNonNull(declared);
+      case TEXT -> STRING;
     };
   }
 
-  private void merge(Guess other) {
+  /** A string, unless a file states a nested type, which has no text. */
+  DataType asText() {
+    return type().isNested() && statesType() ? type() : STRING;
+  }
+
+  /** A type with the fields that it lacks, and with the safe widenings that these values need. */
+  DataType widen(DataType type) {
+    if (type instanceof StructType struct) {
+      return withNewFields(struct);
+    }
+    if (type instanceof ArrayType array) {
+      return new ArrayType(element().widen(array.element()));
+    }
+    if (type instanceof MapType map) {
+      return new MapType(map.key(), element().widen(map.value()));
+    }
+    return declared == null ? numbers.widen(type) : wider(type, declared);
+  }
+
+  void merge(Guess other) {
     sorts.addAll(other.sorts);
+    timeSigns.retainAll(
+        other.hasBothOrders() || hasBothOrders() ? EnumSet.allOf(Sign.class) : Set.of());
+    timeSigns.addAll(other.hasBothOrders() ? other.timeSigns : Set.of());
     numbers.merge(other.numbers);
-    mergeFields(other.fields);
+    other.fields.values().forEach(field -> fieldOf(field.getKey()).merge(field.getValue()));
     if (other.element != null) {
       element().merge(other.element);
     }
-    boolean widens =
-        (declared == INT && other.declared == BIGINT)
-            || (declared == FLOAT && other.declared == DOUBLE);
-    if (declared == null || widens) {
-      declared = other.declared;
-    }
+    declared =
+        declared == null || other.declared == null
+            ? (declared == null ? other.declared : declared)
+            : wider(declared, other.declared);
   }
 
-  /** Keys that differ only in case or punctuation are one field, named as it was first seen. */
-  private Guess fieldOf(String key) {
-    Guess field = fieldsByKey.get(key);
-    if (field == null) {
-      String name = Names.tidy(key);
-      field = fields.computeIfAbsent(name, unused -> new Guess());
-      fieldsByKey.put(key, field);
+  private boolean hasBothOrders() {
+    return timeSigns.contains(Sign.DAY_FIRST) && timeSigns.contains(Sign.MONTH_FIRST);
+  }
+
+  private boolean statesType() {
+    return declared != null
+        || (element != null && element.statesType())
+        || parts().stream().anyMatch(Guess::statesType);
+  }
+
+  /** Keys that no name could tell apart stay JSON text. */
+  private DataType withNewFields(StructType struct) {
+    Map<String, DataType> types = new LinkedHashMap<>();
+    struct.fields().forEach(field -> types.put(field.name(), field.type()));
+    Set<String> essences = new HashSet<>();
+    for (Map.Entry<String, Guess> field : fields.values()) {
+      Optional<Field> known = struct.match(field.getKey());
+      if (known.isEmpty()
+          && (Names.essence(field.getKey()).isEmpty()
+              || !essences.add(Names.essence(field.getKey())))) {
+        return struct.fields().isEmpty() ? STRING : struct;
+      }
+      types.put(
+          known.map(Field::name).orElseGet(() -> Names.tidy(field.getKey())),
+          known.map(old -> field.getValue().widen(old.type())).orElseGet(field.getValue()::type));
     }
-    return field;
+    return types.isEmpty()
+        ? STRING
+        : new StructType(
+            types.entrySet().stream()
+                .map(field -> new Field(field.getKey(), field.getValue()))
+                .toList());
+  }
+
+  private static DataType wider(DataType type, DataType other) {
+    if (type instanceof DecimalType own
+        && other instanceof DecimalType theirs
+        && own.wholeDigits() < theirs.wholeDigits()) {
+      return new DecimalType(
+          Math.min(DecimalType.MAX_PRECISION, theirs.wholeDigits() + own.scale()), own.scale());
+    }
+    return (type == INT && other == BIGINT) || (type == FLOAT && other == DOUBLE) ? other : type;
+  }
+
+  private Guess fieldOf(String key) {
+    return fields
+        .computeIfAbsent(key.toLowerCase(Locale.ROOT), unused -> Map.entry(key, new Guess()))
+        .getValue();
   }
 
   private Guess element() {

@@ -11,10 +11,12 @@ public final class Limits {
   /** The longest row or record, in characters. */
   public static final int ROW_LENGTH = 16 << 20;
 
-  /** A compressed file may grow to this many times its size, or else to {@link #UNPACKED_BYTES}. */
-  static final int UNPACKED_RATIO = 250;
+  static final int JSON_DEPTH = 200;
 
-  static final long UNPACKED_BYTES = 1L << 30;
+  /** A compressed file may grow to this many times its size, or else to {@link #UNPACKED_BYTES}. */
+  private static final int UNPACKED_RATIO = 250;
+
+  private static final long UNPACKED_BYTES = 1L << 30;
 
   private Limits() {}
 
@@ -32,5 +34,17 @@ public final class Limits {
         place,
         "there are more than " + Words.count(TableDefinition.MAX_COLUMNS, "column"),
         "split the file, or declare the table with a map for its many keys");
+  }
+
+  static long unpackedBytes(long packedBytes) {
+    return Math.max(UNPACKED_BYTES, packedBytes * UNPACKED_RATIO);
+  }
+
+  static FirnException unpacksTooFar(Place place, long limit) {
+    return new FirnException(
+        Code.OVER_LIMIT,
+        place,
+        "it unpacks to more than " + Words.count(limit, "byte"),
+        "unpack it yourself, and load the result as CSV or JSON");
   }
 }

@@ -1,94 +1,72 @@
 package io.firn.ingest.read;
 
-import static io.firn.core.type.Scalar.BIGINT;
-import static io.firn.core.type.Scalar.DOUBLE;
-import static io.firn.core.type.Scalar.STRING;
-
+import io.firn.core.project.FileOptions;
 import io.firn.core.type.DataType;
-import io.firn.core.type.DecimalType;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.MathContext;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import io.firn.sql.convert.Rewrite;
+import io.firn.sql.convert.Sign;
+import io.firn.sql.convert.Spelling;
+import java.util.EnumSet;
+import java.util.Set;
 
 /**
- * Chooses among the types of number. Text such as 007 or +81 is no number, as it would not come
- * back the same.
+ * Chooses among the types of number. Until a column settles its decimal mark, its values are read
+ * both ways.
  */
 final class NumberGuess {
-  private static final Pattern NUMBER =
-      Pattern.compile("-?(0|[1-9][0-9]*)(?:\\.([0-9]+))?([eE][+-]?[0-9]{1,3})?");
+  private static final Set<Sign> ANY_GROUPING =
+      EnumSet.of(Sign.PADDING, Sign.GROUPING_SPACES, Sign.GROUPING_COMMAS);
 
-  /** More places than this are a measurement, and not money. */
-  private static final int MOST_EXACT_PLACES = 6;
+  private final Set<Sign> signs = EnumSet.noneOf(Sign.class);
+  private final Digits withPoint = new Digits();
+  private final Digits withComma = new Digits();
+  private final Digits merged = new Digits();
+  private boolean commaIsGiven;
 
-  private static final int DOUBLE_DIGITS = 15;
-
-  private int wholeDigits;
-  private int places;
-  private boolean pastBigint;
-  private boolean needsDouble;
-  private boolean pastDouble;
-
-  /** Adds a value, and says whether it is a number. */
-  boolean add(String text) {
-    Matcher parts = NUMBER.matcher(text);
-    if (text.length() > 100 || !parts.matches()) {
-      return false;
-    }
-    boolean hasExponent = parts.group(3) != null;
-    // A code such as 12E45 is not a number that anyone wrote.
-    if (hasExponent && parts.group(2) == null && !text.matches(".*[eE][+-].*")) {
-      return false;
-    }
-    int whole = parts.end(1) - parts.start(1);
-    int fraction = parts.end(2) - parts.start(2);
-    wholeDigits = Math.max(wholeDigits, whole);
-    places = Math.max(places, fraction);
-    needsDouble |= hasExponent;
-    pastBigint |= whole > 18 && new BigInteger(parts.group(1)).bitLength() >= Long.SIZE;
-    pastDouble |=
-        (hasExponent || whole + fraction > DOUBLE_DIGITS) && !survivesDouble(new BigDecimal(text));
-    return true;
+  /** Adds a cell of a CSV file, and says whether it is a number. */
+  boolean addText(String text, Guess.Context context) {
+    FileOptions.DecimalMark given = context.options().decimalMark();
+    commaIsGiven = given == FileOptions.DecimalMark.COMMA;
+    Set<Sign> own = EnumSet.noneOf(Sign.class);
+    Sign.ofNumber(text, own);
+    signs.addAll(own);
+    boolean isPlain = own.isEmpty() || own.equals(EnumSet.of(Sign.DECIMAL_POINT));
+    boolean asPoint =
+        !commaIsGiven && withPoint.add(isPlain ? text : plain(text, FileOptions.DecimalMark.POINT));
+    boolean mayBeComma =
+        context.mayHaveDecimalCommas()
+            && given != FileOptions.DecimalMark.POINT
+            && !withComma.isSpoilt();
+    return (mayBeComma
+            && withComma.add(own.isEmpty() ? text : plain(text, FileOptions.DecimalMark.COMMA)))
+        || asPoint;
   }
 
   /** Adds what JSON says is a number. */
   boolean addJson(String text) {
-    boolean special = text.matches("NaN|[+-]?Infinity|-?[0-9]{1,15}[eE][0-9]{1,2}");
-    needsDouble |= special;
-    return special || add(text);
+    return withPoint.addJson(text);
   }
 
   void merge(NumberGuess other) {
-    wholeDigits = Math.max(wholeDigits, other.wholeDigits);
-    places = Math.max(places, other.places);
-    pastBigint |= other.pastBigint;
-    needsDouble |= other.needsDouble;
-    pastDouble |= other.pastDouble;
+    merged.merge(other.settled());
   }
 
   DataType type() {
-    if (needsDouble || (places > MOST_EXACT_PLACES && !pastDouble)) {
-      return pastDouble ? STRING : DOUBLE;
-    }
-    if (places == 0) {
-      return pastBigint ? STRING : BIGINT;
-    }
-    // Spreadsheets write 12.50 as 12.5, so a first file may not show both places.
-    int scale = Math.max(2, places);
-    return wholeDigits + scale > DecimalType.MAX_PRECISION
-        ? STRING
-        : new DecimalType(wholeDigits + scale <= 18 ? 18 : DecimalType.MAX_PRECISION, scale);
+    return settled().type();
   }
 
-  private static boolean survivesDouble(BigDecimal number) {
-    double nearest = number.doubleValue();
-    return Double.isFinite(nearest)
-        && (BigDecimal.valueOf(nearest).compareTo(number) == 0
-            || new BigDecimal(nearest)
-                    .round(new MathContext(number.stripTrailingZeros().precision()))
-                    .compareTo(number)
-                == 0);
+  DataType widen(DataType type) {
+    return settled().widen(type);
+  }
+
+  // Points alone do not settle it: 192.168.100.200 is no number.
+  private Digits settled() {
+    Digits all = new Digits();
+    all.merge(merged);
+    all.merge(commaIsGiven || signs.contains(Sign.DECIMAL_COMMA) ? withComma : withPoint);
+    return all;
+  }
+
+  private static String plain(String text, FileOptions.DecimalMark mark) {
+    return Rewrite.apply(Spelling.forNumbers(ANY_GROUPING, Spelling.Custom.TEXT, mark), text);
   }
 }

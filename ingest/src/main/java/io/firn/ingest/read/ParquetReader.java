@@ -1,18 +1,21 @@
 package io.firn.ingest.read;
 
+import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.project.TableDefinition;
+import io.firn.core.type.ArrayType;
 import io.firn.core.type.DataType;
+import io.firn.core.type.MapType;
+import io.firn.core.type.StructType;
 import io.firn.engine.Engine;
 import io.firn.engine.EngineException;
 import io.firn.engine.ParquetColumn;
 import io.firn.engine.RowSource;
 import io.firn.sql.convert.ValueRules;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Reads Parquet, always through the engine. */
 public final class ParquetReader implements DataReader {
@@ -25,9 +28,20 @@ public final class ParquetReader implements DataReader {
       this.columns = engine.describeParquet(file.content());
     } catch (EngineException e) {
       throw unreadable(file, e);
+    } catch (BadText e) {
+      throw e.at(Code.BAD_VALUE, file.place()).toException();
     }
     if (columns.size() > TableDefinition.MAX_COLUMNS) {
       throw Limits.tooManyColumns(file.place());
+    }
+    if (columns.stream().anyMatch(column -> column.type().listDepth() > DataType.MAX_LIST_DEPTH)) {
+      throw new FirnException(
+          Code.OVER_LIMIT,
+          file.place(),
+          "a column has more than "
+              + DataType.MAX_LIST_DEPTH
+              + " arrays or maps within one another",
+          "write the inner part as a string");
     }
   }
 
@@ -51,29 +65,63 @@ public final class ParquetReader implements DataReader {
   }
 
   @Override
-  public Sample sample(boolean whole) {
-    Map<String, Guess> guesses = new LinkedHashMap<>();
-    Names.distinct(names())
-        .forEach(name -> guesses.put(name, Guess.declared(columns.get(guesses.size()).type())));
-    return new Sample(guesses, true, true);
+  public String dialect() {
+    return "Parquet";
+  }
+
+  @Override
+  public Sample sample(Columns table, boolean whole) {
+    return new Sample(
+        names(),
+        columns.stream().map(column -> Guess.declared(column.type())).toList(),
+        true,
+        true);
   }
 
   @Override
   public Optional<Direct> direct(Columns table) {
     int[] matched = table.match(names(), file.place());
     for (int i = 0; i < matched.length; i++) {
-      ParquetColumn given = columns.get(i);
-      DataType wanted = table.fields().get(matched[i]).type();
-      if (!ValueRules.canConvert(given.readAs(), wanted)) {
-        throw new FirnException(
-            Code.COLUMNS_DIFFER,
-            file.place().inColumn(given.name()),
-            "the file has " + given.type() + " where the table has " + wanted,
-            "give both the same shape");
+      if (matched[i] != Columns.NONE) {
+        match(
+            table,
+            columns.get(i).name(),
+            columns.get(i).readAs(),
+            table.fields().get(matched[i]).type());
       }
     }
     return Optional.of(
-        new Direct(new RowSource.Parquet(List.of(), columns), table.invert(matched)));
+        new Direct(
+            new Way(new RowSource.Parquet(List.of(), columns), table.invert(matched)),
+            file.content(),
+            0));
+  }
+
+  /** A struct's fields are held to the same rules as a header. */
+  private void match(Columns table, String path, DataType given, DataType wanted) {
+    if (!ValueRules.canConvert(given, wanted)) {
+      throw new FirnException(
+          Code.COLUMNS_DIFFER,
+          file.place().inColumn(path),
+          "the file has " + given + " where the table has " + wanted,
+          "give both the same shape, with field names that differ in their letters");
+    }
+    if (given instanceof StructType source && wanted instanceof StructType target) {
+      int[] matched = table.within(path, target).match(source.names(), file.place());
+      IntStream.range(0, matched.length)
+          .filter(i -> matched[i] != Columns.NONE)
+          .forEach(
+              i ->
+                  match(
+                      table,
+                      path + "." + source.names().get(i),
+                      source.fields().get(i).type(),
+                      target.fields().get(matched[i]).type()));
+    } else if (given instanceof ArrayType source && wanted instanceof ArrayType target) {
+      match(table, path, source.element(), target.element());
+    } else if (given instanceof MapType source && wanted instanceof MapType target) {
+      match(table, path, source.value(), target.value());
+    }
   }
 
   private List<String> names() {

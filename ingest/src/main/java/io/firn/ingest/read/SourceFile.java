@@ -1,23 +1,14 @@
 package io.firn.ingest.read;
 
-import com.google.common.io.ByteStreams;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
-import io.firn.core.error.Words;
-import io.firn.core.project.LoadOptions;
+import io.firn.core.project.FileOptions;
 import io.firn.engine.Engine;
-import io.firn.engine.RowSource;
-import java.io.BufferedOutputStream;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
 import org.apache.commons.io.FilenameUtils;
 
 /**
@@ -27,65 +18,46 @@ import org.apache.commons.io.FilenameUtils;
  * @param content its unpacked bytes, under a plain name that no reader can take for a pattern
  */
 public record SourceFile(long load, Place place, Path content, long bytes) {
-  private static final int BUFFER_BYTES = 1 << 16;
-
-  /** Opens a file in its format, which its first bytes tell, or else its name. */
-  public static DataReader open(
-      Path path, long load, LoadOptions options, Engine engine, Path scratch) throws IOException {
-    Path content = scratch.resolve(load + ".source");
-    if (startsWith(path, "\u001f\u008b")) {
-      unpack(path, content);
-    } else {
-      Files.createSymbolicLink(content, path);
-    }
-    SourceFile file = new SourceFile(load, Place.of(path), content, Files.size(content));
+  /**
+   * Opens the file in its format, which its first bytes tell, or else its name.
+   *
+   * @param table the columns that a header is looked for by; there are none if the table is yet to
+   *     be made
+   */
+  public DataReader open(FileOptions options, Columns table, Engine engine) throws IOException {
     String extension =
         FilenameUtils.getExtension(
-            String.valueOf(path.getFileName())
-                .toLowerCase(Locale.ROOT)
-                .replaceFirst("\\.gz(ip)?$", ""));
-    if (extension.equals("parquet")
-        || (!extension.matches("csv|tsv") && startsWith(content, "PAR1"))) {
-      return new ParquetReader(file, engine);
+            place.source().toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|gzip|zst|zstd)$", ""));
+    boolean isCsv = extension.matches("csv|tsv");
+    if (extension.equals("parquet") || (!isCsv && Unpacker.startsWith(content, "50415231"))) {
+      return new ParquetReader(this, engine);
     }
-    TextFile text = new TextFile(file, options.encoding());
-    boolean isJson =
-        extension.matches("(nd)?json|jsonl")
-            || (!extension.matches("csv|tsv")
-                && text.head().matches("(?s)\\s*(\\[\\s*)?\\{\\s*[\"}].*"));
-    return isJson ? new JsonReader(text) : new CsvReader(text, options);
-  }
-
-  public RowSource.Part part() {
-    return new RowSource.Part(content, load);
-  }
-
-  private static boolean startsWith(Path file, String magic) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      return new String(in.readNBytes(magic.length()), java.nio.charset.StandardCharsets.ISO_8859_1)
-          .equals(magic);
-    }
-  }
-
-  // The JDK checks the checksum at the end, so a cut or damaged file cannot pass for a short one.
-  private static void unpack(Path packed, Path content) throws IOException {
-    long limit = Math.max(Limits.UNPACKED_BYTES, Files.size(packed) * Limits.UNPACKED_RATIO);
-    try (InputStream in = new GZIPInputStream(Files.newInputStream(packed), BUFFER_BYTES);
-        OutputStream out = new BufferedOutputStream(Files.newOutputStream(content), BUFFER_BYTES)) {
-      if (ByteStreams.copy(ByteStreams.limit(in, limit + 1), out) > limit) {
-        throw new FirnException(
-            Code.OVER_LIMIT,
-            Place.of(packed),
-            "it unpacks to more than " + Words.count(limit, "byte"),
-            "unpack it yourself, and load the result");
-      }
-    } catch (ZipException | EOFException e) {
+    if (Unpacker.startsWith(content, "d0cf11e0")) {
       throw new FirnException(
-              Code.BAD_FILE,
-              Place.of(packed),
-              "the compressed data is cut short or damaged: " + e.getMessage(),
-              "get the file again")
-          .because(e);
+          Code.BAD_FILE,
+          place,
+          "this is an old .xls workbook, or one with a password",
+          "save it as .xlsx without a password, or as CSV");
     }
+    if (extension.matches("xls[xm]") || Unpacker.startsWith(content, "504b0304")) {
+      TextFile sheet = new TextFile(Workbook.asCsv(this, options.sheet()), TextFile.PLAIN);
+      return new CsvReader(sheet, new CsvSniffer(sheet, options, table).ofSheet(), options);
+    }
+    TextFile text = new TextFile(this, options.encoding());
+    if (extension.matches("(nd)?json|jsonl")
+        || (!isCsv && text.head().matches("(?s)\\s*(\\[\\s*)?\\{\\s*[\"}].*"))) {
+      return new JsonReader(text, false);
+    }
+    return new CsvReader(
+        text, new CsvSniffer(text, options, table).ofText(extension.equals("tsv")), options);
+  }
+
+  /** The same file, with its content in another form beside the first. */
+  SourceFile derived(Path other) throws IOException {
+    return new SourceFile(load, place, other, Files.size(other));
+  }
+
+  Path sibling(String suffix) {
+    return content.resolveSibling(content.getFileName() + suffix);
   }
 }

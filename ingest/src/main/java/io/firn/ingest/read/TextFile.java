@@ -7,19 +7,25 @@ import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.project.Encoding;
 import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
 import java.io.Reader;
+import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** A file's text, in the encoding that its byte order mark or the user names. */
-record TextFile(SourceFile file, Encoding encoding) {
+public record TextFile(SourceFile file, Encoding encoding) {
+  static final Encoding PLAIN = new Encoding(UTF_8);
   static final int HEAD_LENGTH = 1 << 16;
 
   private static final char UNDECODABLE = '\uffff';
@@ -55,11 +61,66 @@ record TextFile(SourceFile file, Encoding encoding) {
         });
   }
 
-  /** Whether the bytes are UTF-8 from the very first, as the engine needs them. */
-  boolean isPlainUtf8() throws IOException {
+  /** Looks at a line, and says whether to go on. */
+  interface LineVisitor {
+    boolean visit(String text, long line) throws IOException;
+  }
+
+  /** Visits the lines, and says whether it got to the end. */
+  boolean forEachLine(LineVisitor visitor) throws IOException {
+    return read(
+        text -> {
+          // The bound is renewed for each line, so that a file without line ends cannot fill the
+          // memory.
+          long[] length = {0};
+          long[] line = {1};
+          BufferedReader lines =
+              new BufferedReader(
+                  new FilterReader(text) {
+                    @Override
+                    public int read(char[] buffer, int offset, int wanted) throws IOException {
+                      length[0] += wanted;
+                      if (length[0] > Limits.ROW_LENGTH + HEAD_LENGTH) {
+                        throw Limits.rowTooLong(file.place().atLine(line[0]));
+                      }
+                      return super.read(buffer, offset, wanted);
+                    }
+                  });
+          for (String next = lines.readLine(); next != null; next = lines.readLine()) {
+            length[0] = 0;
+            if (!visitor.visit(next, line[0]++)) {
+              return false;
+            }
+          }
+          return true;
+        });
+  }
+
+  /**
+   * The text without its first lines, as the engine needs it: UTF-8 with no byte order mark. It is
+   * copied only if it is not so already.
+   */
+  SourceFile asPlainUtf8(long linesLeftOut) throws IOException {
     try (BOMInputStream in = bytes()) {
-      return charset(in).equals(UTF_8);
+      if (linesLeftOut == 0 && !in.hasBOM() && encoding.equals(PLAIN)) {
+        return file;
+      }
     }
+    Path plain = file.sibling(".utf8");
+    return read(
+        text -> {
+          BufferedReader lines = new BufferedReader(text);
+          for (long line = 0; line < linesLeftOut; line++) {
+            lines.readLine();
+          }
+          char[] buffer = new char[HEAD_LENGTH];
+          try (Writer out =
+              new OutputStreamWriter(
+                  new BufferedOutputStream(Files.newOutputStream(plain), HEAD_LENGTH), UTF_8)) {
+            org.apache.commons.io.IOUtils.copyLarge(lines, out, buffer);
+          }
+          return file.derived(plain);
+        });
   }
 
   private long firstUndecodableLine() throws IOException {
@@ -81,7 +142,7 @@ record TextFile(SourceFile file, Encoding encoding) {
 
   private BOMInputStream bytes() throws IOException {
     return BOMInputStream.builder()
-        .setInputStream(new BufferedInputStream(Files.newInputStream(file.content())))
+        .setInputStream(new BufferedInputStream(Files.newInputStream(file.content()), HEAD_LENGTH))
         .setByteOrderMarks(
             ByteOrderMark.UTF_8,
             ByteOrderMark.UTF_16LE,

@@ -1,5 +1,8 @@
 package io.firn.ingest.watch;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.firn.core.Progress;
@@ -117,7 +120,16 @@ public final class RuleWatcher {
           list(inbox.glob().base());
         }
         if (room.untilDue(now()).filter(Duration::isZero).isPresent()) {
-          load(room.ready(now()));
+          Map<Path, WaitingRoom.Entry> ready = room.ready(now());
+          List<Path> oldestFirst =
+              ready.keySet().stream()
+                  .sorted(
+                      Comparator.comparing(
+                          file -> requireNonNull(ready.get(file)).stamp().modified()))
+                  .toList();
+          // Each file that overwrites is a run of its own.
+          Lists.partition(oldestFirst, job.options().overwrites() ? 1 : Integer.MAX_VALUE)
+              .forEach(run -> load(Maps.toMap(run, file -> requireNonNull(ready.get(file)))));
         }
       }
     } catch (ClosedWatchServiceException | InterruptedException e) {
@@ -159,19 +171,16 @@ public final class RuleWatcher {
   }
 
   private void load(Map<Path, WaitingRoom.Entry> ready) {
-    if (ready.isEmpty()) {
-      return;
-    }
+
     room.postpone(ready.keySet(), "it is being loaded", now());
     try {
       List<Arrival> files =
           ready.entrySet().stream()
-              .sorted(Comparator.comparing(file -> file.getValue().stamp().modified()))
               .map(file -> new Arrival(file.getKey(), !file.getValue().whole()))
               .toList();
       Receipt receipt =
           parts.loader.load(
-              new LoadRequest(files, job.into(), job.options(), false, name), Progress.NONE);
+              new LoadRequest(files, job.into(), job.options(), false, false, name), Progress.NONE);
       Map<Path, Stamp> done = new HashMap<>(Maps.transformValues(ready, WaitingRoom.Entry::stamp));
       for (Load load : receipt.loads()) {
         Problem problem = load.problem();

@@ -3,6 +3,7 @@ package io.firn.ingest.watch;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
+import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.files.Stamp;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -94,7 +95,7 @@ final class WaitingRoom {
       notice(file, Sign.LISTED, now);
       Entry entry = entries.get(file);
       if (entry != null && !entry.due.isAfter(now)) {
-        obstacle(file, entry)
+        obstacle(file)
             .ifPresentOrElse(
                 reason -> postpone(Set.of(file), reason, now.plus(RECHECK)),
                 () -> ready.put(file, entry));
@@ -143,7 +144,10 @@ final class WaitingRoom {
     return new TreeMap<>(Maps.transformValues(entries, Entry::reason));
   }
 
-  private Optional<String> obstacle(Path file, Entry entry) {
+  private Optional<String> obstacle(Path file) {
+    if (!FileFinder.hasTextName(file)) {
+      return Optional.of("its name is not UTF-8, so it cannot be told from others; rename it");
+    }
     if (Files.isSymbolicLink(file)) {
       return Optional.of(
           "it is a link, which could lead out of the store; put the file itself there");
@@ -153,8 +157,8 @@ final class WaitingRoom {
         .markerOf(file)
         .filter(
             marker ->
-                Stamp.of(marker)
-                    .filter(stamp -> !stamp.modified().isBefore(entry.stamp.modified()))
+                changed(marker)
+                    .filter(time -> !time.isBefore(changed(file).orElse(Instant.MAX)))
                     .isEmpty())
         .map(marker -> "its marker " + marker.getFileName() + " has not come since it was written");
   }
@@ -164,12 +168,18 @@ final class WaitingRoom {
    * cannot be seen.
    */
   private static boolean wasRenamed(Path file, Stamp stamp) {
+    return changed(file).filter(time -> time.isAfter(stamp.modified())).isPresent();
+  }
+
+  /**
+   * When a file was last written or renamed. Unlike its time of modification, a copy cannot carry
+   * it over.
+   */
+  private static Optional<Instant> changed(Path file) {
     try {
-      return ((FileTime) Files.getAttribute(file, "unix:ctime"))
-          .toInstant()
-          .isAfter(stamp.modified());
+      return Optional.of(((FileTime) Files.getAttribute(file, "unix:ctime")).toInstant());
     } catch (IOException gone) {
-      return false;
+      return Optional.empty();
     }
   }
 }

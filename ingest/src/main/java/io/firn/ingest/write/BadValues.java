@@ -3,10 +3,9 @@ package io.firn.ingest.write;
 import static io.firn.core.type.Scalar.BINARY;
 import static io.firn.core.type.Scalar.BOOLEAN;
 import static io.firn.core.type.Scalar.DATE;
-import static io.firn.core.type.Scalar.TIMESTAMP;
 import static io.firn.core.type.Scalar.TIMESTAMPTZ;
 import static io.firn.sql.tree.Exprs.text;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -23,52 +22,143 @@ import io.firn.core.type.Field;
 import io.firn.core.type.MapType;
 import io.firn.core.type.StructType;
 import io.firn.engine.Engine;
+import io.firn.engine.RowObserver;
 import io.firn.ingest.read.JsonReader;
+import io.firn.ingest.read.Signs;
+import io.firn.sql.convert.Conversion;
+import io.firn.sql.convert.Sign;
 import io.firn.sql.convert.Spelling;
 import io.firn.sql.convert.ValueRules;
 import io.firn.sql.tree.Expr;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Puts into words why a value was refused. The rules themselves decide that it was. */
-record BadValues(Engine engine, TableDefinition table) {
-  Problem explain(Place file, Tally.Fault fault) {
-    Field column = table.fields().get(fault.column());
-    Place place = file.atLine(fault.line()).inColumn(column.name());
-    Problem problem =
-        fault.value() == null
-                || (fault.value().isBlank()
-                    && requireNonNull(table.columns().get(column.name())).required())
-            ? new Problem(
-                Code.BAD_VALUE,
-                place,
-                "there is no value, and the column is 'not null'",
-                "fill it in, or let the column hold nulls")
-            : explain(place, column.type(), fault.value());
-    return fault.count() == 1
-        ? problem
-        : new Problem(
-            problem.code(),
-            problem.place(),
-            problem.cause() + " (" + Words.count(fault.count(), "bad row") + " in all)",
-            problem.fix());
+final class BadValues {
+  /** Following a nested value down takes a query for each part, so only the first few get that. */
+  private static final int NESTED_EXPLAINED = 20;
+
+  private final Engine engine;
+  private final TableDefinition table;
+  private final List<Field> fields;
+  private final List<Conversion.Fault> faults;
+  private int nestedExplained;
+
+  BadValues(Engine engine, TableDefinition table, List<Conversion.Fault> faults) {
+    this.engine = engine;
+    this.table = table;
+    this.fields = table.fields();
+    this.faults = faults;
+  }
+
+  /**
+   * Whether a row may have been refused only because its file's start did not show how it is
+   * written.
+   */
+  boolean mayBeSpelling(RowObserver.Refused row, Signs signs) {
+    Conversion.Fault fault = faults.get(row.fault());
+    // A nested key may need the table's spelling, and to explain a nested value takes the engine,
+    // which is busy.
+    return fault.cause() == Conversion.Cause.NOT_CONVERTIBLE
+        && (fields.get(fault.column()).type().isNested()
+            || signs.isNews(fault.column(), row.value()));
+  }
+
+  Problem explain(Place line, RowObserver.Refused row) {
+    Conversion.Fault fault = faults.get(row.fault());
+    Field column = fields.get(fault.column());
+    Place place = line.inColumn(column.name());
+    String value = requireNonNullElse(row.value(), "");
+    return switch (fault.cause()) {
+      case NO_VALUE ->
+          new Problem(
+              Code.BAD_VALUE,
+              place,
+              "there is no value, and the column is 'not null'",
+              "fill it in, or let the column hold nulls");
+      case NO_PARTITION ->
+          new Problem(
+              Code.BAD_VALUE,
+              place,
+              Words.quote(value)
+                  + " has no partition, as truncating takes it below the type "
+                  + column.type(),
+              "give the column a wider type");
+      case BREAKS_RULE ->
+          new Problem(
+              Code.CHECK_FAILED,
+              place,
+              (row.value() == null ? "null" : Words.quote(value))
+                  + " breaks the rule "
+                  + fault.rule(),
+              "correct the value, or change the rule");
+      case NOT_CONVERTIBLE ->
+          column.type().isNested() && nestedExplained++ >= NESTED_EXPLAINED
+              ? notNested(place, column.type(), value)
+              : explain(place, column.type(), value);
+    };
   }
 
   private Problem explain(Place place, DataType type, String value) {
-    if (type.isNested()) {
-      return explainNested(place, type, value);
+    return type.isNested()
+        ? explainNested(place, type, value)
+        : doubt(type, value.strip())
+            .orElseGet(() -> reason(type, value.strip()))
+            .at(Code.BAD_VALUE, place);
+  }
+
+  /** The question to ask of a value that has more than one meaning. */
+  private static Optional<BadText> doubt(DataType type, String value) {
+    Set<Sign> signs = EnumSet.noneOf(Sign.class);
+    if (type.isNumber()) {
+      Sign.ofNumber(value, signs);
+    } else if (type.isTime()) {
+      Sign.ofTime(value, signs);
     }
-    if (type.isNumber() && !isLost(value, type)) {
-      return new Problem(
-          Code.BAD_VALUE,
-          place,
-          Words.quote(value) + " has no partition, as truncating takes it below the type " + type,
-          "give the column a wider type");
+    String subject = Words.quote(value);
+    if (signs.contains(Sign.DOUBTFUL_COMMA)
+        || signs.contains(Sign.DECIMAL_COMMA)
+        || signs.contains(Sign.GROUPING_POINTS)
+        || (signs.contains(Sign.DOUBTFUL_POINT)
+            && !type.isWhole()
+            && !(type instanceof DecimalType decimal && decimal.scale() < 3))) {
+      return Optional.of(
+          new BadText(
+              subject
+                  + " is not a value of type "
+                  + type
+                  + " as its column is written, which leaves open or gainsays what its commas and"
+                  + " points mean",
+              "set 'decimal-mark' (--decimal-mark) to point or comma, or write the whole column one"
+                  + " way"));
     }
-    return reason(type, value.strip()).at(Code.BAD_VALUE, place);
+    if (type.isTime()
+        && value.matches("[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}( .*)?")
+        && !(type == DATE && value.contains(":"))) {
+      return Optional.of(
+          new BadText(
+              subject
+                  + " is not a value of type "
+                  + type
+                  + " as its column is written, which does not settle the order of day, month and"
+                  + " year",
+              "set 'date-format', such as --date-format dd/MM/yyyy or --date-format MM/dd/yyyy"));
+    }
+    return type.isTime()
+            && value.matches("-?[0-9]{5,}(\\.[0-9]+)?")
+            && !signs.contains(Sign.YEAR_FIRST)
+        ? Optional.of(
+            new BadText(
+                subject + " is a number, and as a " + type + " it needs the right unit",
+                "set 'epoch-unit' to s, ms, us or ns; in a spreadsheet, format the column as"
+                    + " dates"))
+        : Optional.empty();
   }
 
   private BadText reason(DataType type, String value) {
@@ -85,7 +175,11 @@ record BadValues(Engine engine, TableDefinition table) {
           && places > (type instanceof DecimalType decimal ? decimal.scale() : 0)) {
         return new BadText(
             subject + " would be rounded in a column of type " + type,
-            "round it yourself, or use a decimal with " + Words.count(places, "place"));
+            "round it yourself, or use a decimal with "
+                + Words.count(places, "place")
+                + (value.matches(".*\\.[0-9]{3}")
+                    ? "; if the point groups thousands, set 'decimal-mark' to comma"
+                    : ""));
       }
       return new BadText(
           subject + " does not fit the type " + type,
@@ -101,7 +195,9 @@ record BadValues(Engine engine, TableDefinition table) {
           subject + " has a time of day, which a date would drop",
           "remove the time, or make the column a timestamp");
     }
-    if (type == TIMESTAMPTZ && !isLost(value, TIMESTAMP)) {
+    if (type == TIMESTAMPTZ
+        && value.matches("[-/0-9]{8,10}[T ]0?[0-3]:[0-5][0-9][:.0-9]*")
+        && !table.zone().getRules().isFixedOffset()) {
       return new BadText(
           subject + " is skipped or repeated by a change of clocks in " + table.zone(),
           "write it with its offset");
@@ -153,11 +249,17 @@ record BadValues(Engine engine, TableDefinition table) {
     } catch (IOException notJson) {
       // The general message below says all that there is to say.
     }
+    return notNested(place, type, json);
+  }
+
+  private static Problem notNested(Place place, DataType type, String json) {
     return new Problem(
         Code.BAD_VALUE,
         place,
         Words.quote(json) + " is not a value of type " + type,
-        "write it as a JSON " + (type instanceof ArrayType ? "array" : "object"));
+        "write it as a JSON "
+            + (type instanceof ArrayType ? "array" : "object")
+            + " of that shape");
   }
 
   private static @Nullable DataType partType(DataType type, @Nullable String key) {
@@ -184,7 +286,6 @@ record BadValues(Engine engine, TableDefinition table) {
   private boolean isLost(String value, DataType type) {
     Expr source = text(value);
     return engine.holds(
-        ValueRules.isLost(
-            source, ValueRules.convert(source, type, new Spelling(table.zone(), false))));
+        ValueRules.isLost(source, ValueRules.convert(source, type, Spelling.plain(table.zone()))));
   }
 }

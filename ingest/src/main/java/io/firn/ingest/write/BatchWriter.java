@@ -2,228 +2,234 @@ package io.firn.ingest.write;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
-import io.firn.core.error.FirnException;
+import io.firn.core.error.Code;
+import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.core.project.BadRowLimit;
 import io.firn.core.state.Disk;
-import io.firn.core.type.Field;
 import io.firn.engine.Engine;
 import io.firn.engine.EngineException;
 import io.firn.engine.RowSource;
-import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.DataReader;
 import io.firn.ingest.read.ParquetReader;
-import io.firn.ingest.read.SourceFile;
-import io.firn.ingest.read.TextReader;
 import io.firn.lake.Layout;
 import io.firn.lake.NewFile;
-import io.firn.sql.convert.Conversion;
-import io.firn.sql.convert.Spelling;
+import io.firn.sql.quality.Quality;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * Writes the rows of many files into one set of data files, leaving out whole each file that has a
- * fault.
- *
- * <p>Large files go straight to the engine, which is quick, but strict and blind to lines. Small
- * files, and large ones that the engine stumbles on, are staged first. Both meet the same
- * conversion.
+ * Writes the rows of many files into one set of data files, again and again until none of the files
+ * in it has failed.
  */
-final class BatchWriter implements AutoCloseable {
-  /** After this many wasted passes, files that have not yet shown a fault are staged too. */
-  private static final int PATIENCE = 2;
-
+final class BatchWriter {
   private final Workshop workshop;
   private final Layout layout;
-  private final Columns columns;
-  private final Spelling spelling;
-  private final Stage stage;
-
-  private final Map<Long, DataReader> readers = new LinkedHashMap<>();
-  private final Map<Long, DataReader.Direct> direct = new LinkedHashMap<>();
-  private final Map<Long, Long> shortRowsOfStaged = new LinkedHashMap<>();
-  private final Map<Long, Problem> failures = new HashMap<>();
+  private final Sources sources;
+  private final Quality quality;
+  private final Optional<Set<String>> guessed;
 
   /**
-   * If {@code guessed}, the types were inferred from part of the input, and the first bad value
+   * With {@code guessed} columns, even none, the layout rests on part of the input, and any fault
    * ends the write.
    */
-  BatchWriter(Workshop workshop, Layout layout, boolean guessed) throws IOException {
+  BatchWriter(Workshop workshop, Layout layout, Sources sources, Optional<Set<String>> guessed) {
     this.workshop = workshop;
     this.layout = layout;
-    this.columns = new Columns("the table " + workshop.table(), layout.definition().fields());
-    this.spelling = new Spelling(layout.definition().zone(), guessed);
-    this.stage = new Stage(workshop.newPath(), columns.size());
+    this.sources = sources;
+    this.guessed = guessed;
+    this.quality = workshop.quality(layout.definition());
   }
 
-  /** Empty if the guessed types do not hold. */
-  Optional<Written> write(List<DataReader> files) throws IOException {
-    for (DataReader reader : files) {
-      readers.put(reader.file().load(), reader);
-      add(reader, reader.file().bytes() >= workshop.directFromBytes());
-    }
-    for (int pass = 0; !(spelling.guessed() && !failures.isEmpty()); pass++) {
-      Tally tally =
-          new Tally(load -> spelling.guessed() || isDirectText(load), workshop.progress());
+  /** Empty if the guess does not hold. */
+  Optional<Written> write() throws IOException {
+    for (int wasted = 0;
+        guessed.isEmpty()
+            || (sources.failures.isEmpty() && sources.misfits.of(sources.parts.keySet()).isEmpty());
+        wasted++) {
+      if (sources.parts.isEmpty()) {
+        return Optional.of(Written.NOTHING.besides(sources.failures));
+      }
+      List<Engine.Input> inputs = sources.inputs(guessed.orElse(Set.of()), quality.rowFaults());
+      BadValues badValues =
+          new BadValues(
+              workshop.engine(), layout.definition(), inputs.get(0).conversion().faults());
       Path folder = workshop.newPath();
-      try {
-        List<NewFile> written =
-            direct.isEmpty() && shortRowsOfStaged.isEmpty()
-                ? List.of()
-                : workshop.engine().write(layout, inputs(), tally, folder);
-        checkState(
-            written.stream().mapToLong(file -> file.metrics().recordCount()).sum() == tally.total(),
-            "the rows written are not the rows read");
-        if (!failFaultyAndUnsteady(tally)) {
-          return Optional.of(new Written(written, counts(tally), failures));
+      try (Rejects rejects = new Rejects(workshop.newPath())) {
+        Pass pass =
+            new Pass(
+                sources.parts,
+                badValues,
+                workshop.options().rejects() ? rejects : null,
+                guessed.isPresent(),
+                workshop.progress());
+        try {
+          List<NewFile> files = workshop.engine().write(layout, inputs, pass, folder);
+          checkState(
+              files.stream().mapToLong(file -> file.metrics().recordCount()).sum() == pass.total(),
+              "the rows written are not the rows read");
+          if (standsAsWritten(pass, rejects, files)) {
+            return Optional.of(written(files, pass, rejects));
+          }
+        } catch (EngineException e) {
+          if (guessed.isPresent() && pass.stoppedAt().isPresent()) {
+            break;
+          }
+          // From the second wasted pass on, files that have shown no fault yet are staged too.
+          isolate(e, pass.stoppedAt(), wasted > 0);
         }
-      } catch (EngineException e) {
-        if (tally.stopped() && spelling.guessed()) {
-          break;
-        }
-        isolate(e, tally, pass >= PATIENCE - 1);
       }
       Disk.deleteTree(folder);
     }
     return Optional.empty();
   }
 
-  private void add(DataReader reader, boolean mayBeDirect) throws IOException {
-    long load = reader.file().load();
-    try {
-      Optional<DataReader.Direct> way =
-          mayBeDirect || !(reader instanceof TextReader)
-              ? reader.direct(columns)
-              : Optional.empty();
-      if (way.isPresent()) {
-        direct.put(load, way.get());
-      } else {
-        workshop.progress().report("reading " + reader.file().place());
-        shortRowsOfStaged.put(load, stage.add((TextReader) reader, columns));
+  /** Fails or stages the files that must be, and says whether there were none. */
+  private boolean standsAsWritten(Pass pass, Rejects rejects, List<NewFile> files)
+      throws IOException {
+    boolean stands = true;
+    for (Part part : List.copyOf(sources.parts.values())) {
+      if (!pass.place(part)) {
+        sources.stage(part);
+        stands = false;
+        continue;
       }
-    } catch (FirnException e) {
-      fail(load, e.problem());
-    } catch (NoSuchFileException e) {
-      fail(load, Problem.of(e).get(0));
+      Optional<Problem> problem =
+          workshop
+              .unsteady()
+              .apply(part.load())
+              .or(() -> pass.failure(part))
+              .or(() -> tooManyRejects(part, result(part, pass, rejects)));
+      problem.ifPresent(cause -> sources.fail(part, cause));
+      stands &= problem.isEmpty();
     }
-  }
-
-  private List<Engine.Input> inputs() throws IOException {
-    Map<DataReader.Direct, List<RowSource.Part>> groups = new LinkedHashMap<>();
-    direct.forEach(
-        (load, way) ->
-            groups
-                .computeIfAbsent(way, unused -> new ArrayList<>())
-                .add(reader(load).file().part()));
-    List<Engine.Input> inputs = new ArrayList<>();
-    groups.forEach((way, parts) -> inputs.add(input(way.shape().with(parts), way.mapping())));
-    if (!shortRowsOfStaged.isEmpty()) {
-      inputs.add(
-          input(
-              stage.source(List.copyOf(shortRowsOfStaged.keySet())),
-              IntStream.range(0, columns.size()).boxed().toList()));
+    if (stands && !quality.together().isEmpty()) {
+      workshop.progress().report("checking the rules");
+      Map<Long, String> broken =
+          new Inspection(workshop, quality, layout, files).brokenBy(sources.parts.keySet());
+      broken.forEach(
+          (load, cause) -> {
+            Part part = requireNonNull(sources.parts.get(load));
+            sources.fail(
+                part,
+                new Problem(
+                    Code.CHECK_FAILED,
+                    part.place(),
+                    cause,
+                    "correct the data, or change the rule"));
+          });
+      return broken.isEmpty();
     }
-    return inputs;
+    return stands;
   }
 
-  private Engine.Input input(RowSource source, List<Integer> mapping) {
-    List<Field> fields = layout.definition().fields();
-    return new Engine.Input(
-        source,
-        Conversion.of(
-            IntStream.range(0, mapping.size())
-                .mapToObj(i -> source.column(mapping.get(i), fields.get(i).type()))
-                .toList(),
-            layout.definition(),
-            column -> spelling));
-  }
-
-  /** Says whether any load failed, so that the files just written are of no use. */
-  private boolean failFaultyAndUnsteady(Tally tally) {
-    int before = failures.size();
-    BadValues badValues = new BadValues(workshop.engine(), layout.definition());
-    tally
-        .faults()
-        .forEach(
-            (load, fault) -> fail(load, badValues.explain(reader(load).file().place(), fault)));
-    readers.keySet().stream()
-        .filter(load -> !failures.containsKey(load))
-        .forEach(load -> workshop.unsteady().apply(load).ifPresent(problem -> fail(load, problem)));
-    return failures.size() > before;
+  private Optional<Problem> tooManyRejects(Part part, Written.Result result) {
+    BadRowLimit limit = workshop.options().maxBadRows();
+    long all = result.rows() + result.rejected();
+    return result
+        .firstReject()
+        .filter(unused -> limit != null && limit.isPassedBy(result.rejected(), all))
+        .map(
+            first ->
+                first.adding(
+                    " ("
+                        + result.rejected()
+                        + " of "
+                        + Words.count(all, "row")
+                        + " are bad, and max-bad-rows is "
+                        + limit
+                        + ")"));
   }
 
   /** Finds the files that made the engine give up, and stages or fails them. */
-  private void isolate(EngineException failure, Tally tally, boolean suspectAll)
+  private void isolate(EngineException failure, Optional<Long> stoppedAt, boolean suspectAll)
       throws IOException {
-    if (failure.isOutOfResources()) {
-      throw failure;
-    }
-    List<Long> named =
-        direct.keySet().stream()
+    List<Part> direct =
+        sources.parts.values().stream().filter(part -> part.direct != null).toList();
+    List<Part> named =
+        direct.stream()
             .filter(
-                load ->
-                    tally.stopped()
-                        ? tally.faults().containsKey(load)
-                        : failure.mentions(reader(load).file().content()))
+                part ->
+                    stoppedAt
+                        .map(load -> load == part.load())
+                        .orElseGet(() -> failure.mentions(part.reader.file().content())))
             .toList();
-    int before = direct.size();
-    for (long load : named.isEmpty() || suspectAll ? List.copyOf(direct.keySet()) : named) {
-      if (isDirectText(load)) {
-        direct.remove(load);
-        add(reader(load), false);
-      } else if (!tally.stopped()) {
-        probe(load);
+    for (Part part :
+        failure.isOutOfResources()
+            ? List.<Part>of()
+            : named.isEmpty() || suspectAll ? direct : named) {
+      if (part.isDirectText()) {
+        sources.stage(part);
+      } else if (stoppedAt.isEmpty()) {
+        probe(part);
       }
     }
-    if (direct.size() == before) {
-      throw failure;
+    if (sources.parts.values().stream().filter(part -> part.direct != null).count()
+        == direct.size()) {
+      throw quality.rowFaults().isEmpty()
+          ? failure
+          : failure
+              .at(
+                  Place.of(workshop.table()),
+                  Code.CHECK_FAILED,
+                  "guard the SQL in the table's or the job's 'checks' with TRY_CAST or NULLIF")
+              .toException()
+              .because(failure);
     }
   }
 
-  private void probe(long load) {
-    SourceFile file = reader(load).file();
+  private void probe(Part part) {
+    DataReader.Direct direct = requireNonNull(part.direct);
     try {
       workshop
           .engine()
-          .readThrough(requireNonNull(direct.get(load)).shape().with(List.of(file.part())));
+          .readThrough(
+              direct
+                  .way()
+                  .shape()
+                  .with(List.of(new RowSource.Part(direct.content(), part.load()))));
     } catch (EngineException e) {
-      fail(load, ParquetReader.unreadable(file, e).problem());
+      sources.fail(part, ParquetReader.unreadable(part.reader.file(), e).problem());
     }
   }
 
-  private Map<Long, Written.Counts> counts(Tally tally) {
-    return Maps.toMap(
-        Sets.difference(readers.keySet(), failures.keySet()),
-        load -> new Written.Counts(tally.rows(load), shortRowsOfStaged.getOrDefault(load, 0L)));
+  private Written written(List<NewFile> files, Pass pass, Rejects rejects) throws IOException {
+    Set<Long> loads = sources.parts.keySet();
+    return new Written(
+        files,
+        ImmutableMap.copyOf(
+            Maps.transformValues(sources.parts, part -> result(part, pass, rejects))),
+        sources.failures,
+        Stream.concat(sources.misfits.of(loads).stream(), rejects.of(loads).stream()).toList());
   }
 
-  private boolean isDirectText(long load) {
-    return direct.containsKey(load) && reader(load) instanceof TextReader;
-  }
-
-  private DataReader reader(long load) {
-    return requireNonNull(readers.get(load));
-  }
-
-  private void fail(long load, Problem problem) {
-    direct.remove(load);
-    shortRowsOfStaged.remove(load);
-    failures.put(load, problem);
-  }
-
-  @Override
-  public void close() throws IOException {
-    stage.close();
+  private Written.Result result(Part part, Pass pass, Rejects rejects) {
+    long load = part.load();
+    Optional<Problem> first =
+        Stream.concat(sources.misfits.first(load).stream(), rejects.first(load).stream())
+            .min(Comparator.comparing(problem -> requireNonNullElse(problem.place().line(), 0L)));
+    return new Written.Result(
+        pass.rows(load),
+        sources.misfits.count(load) + rejects.count(load),
+        part.shortRows,
+        first,
+        first.map(
+            unused ->
+                new Reading(
+                    workshop.options().given(),
+                    part.reader.csvLayout().orElse(null),
+                    part.reader.custom(),
+                    part.signs.byColumn())));
   }
 }

@@ -1,107 +1,247 @@
 package io.firn.ingest.write;
 
+import com.google.common.collect.Sets;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
+import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.project.TableDefinition;
-import io.firn.core.type.Field;
 import io.firn.engine.Engine;
+import io.firn.engine.Queries;
+import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.DataReader;
 import io.firn.ingest.read.Sample;
+import io.firn.ingest.read.Shaper;
+import io.firn.ingest.read.TextReader;
+import io.firn.lake.Evolution;
+import io.firn.lake.LakeTable;
 import io.firn.lake.Layout;
+import io.firn.sql.convert.Sign;
+import io.firn.sql.quality.Quality;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * What writing one batch needs.
+ * Writes one batch of files for a table, giving the table the columns that they need where the
+ * options allow.
  *
- * @param directFromBytes the size from which a text file goes straight to the engine
+ * @param isReplay whether the rows are rejects, to which the rules about a whole file do not apply
  * @param unsteady the problem of a load whose file has changed since it was hashed
+ * @param knownSigns what an earlier reading of a load's file showed
  */
 public record Workshop(
-    Engine engine,
+    Parts parts,
     TableName table,
+    LoadOptions options,
+    boolean isReplay,
     Path folder,
-    long directFromBytes,
     LongFunction<Optional<Problem>> unsteady,
+    LongFunction<Map<String, Set<Sign>>> knownSigns,
     Progress progress) {
-  /**
-   * The columns of a new table, and the rows written for it. Without columns there is no table to
-   * make.
-   */
-  public record Inferred(Optional<Layout> layout, Written written) {}
-
-  /** Writes files' rows for a table that exists. */
-  public Written write(Layout layout, List<DataReader> files) throws IOException {
-    return write(layout, files, false).orElseThrow();
-  }
 
   /**
-   * Infers a table and writes its rows. The types come from the first rows; only if a later one
-   * does not fit is everything read twice.
+   * What every batch works with. The engine is started only when there are rows to move.
+   *
+   * @param directFromBytes the size from which a text file goes straight to the engine
    */
-  public Inferred inferAndWrite(List<DataReader> files, LoadOptions options) throws IOException {
-    Optional<Inferred> quick = inferAndWrite(files, options, false);
-    return quick.isPresent() ? quick.get() : inferAndWrite(files, options, true).orElseThrow();
+  public record Parts(
+      Supplier<Engine> engine, Queries queries, InstantSource clock, long directFromBytes) {}
+
+  /**
+   * Rows, and the table that they were written for.
+   *
+   * @param layout empty if there is no table, and nothing to make one from
+   * @param evolution what must be committed first, if the table exists and has to change
+   * @param notes by load
+   */
+  public record Batch(
+      Optional<Layout> layout,
+      Optional<Evolution> evolution,
+      Written written,
+      Map<Long, List<String>> notes) {}
+
+  public Engine engine() {
+    return parts.engine.get();
   }
 
-  private Optional<Inferred> inferAndWrite(
-      List<DataReader> files, LoadOptions options, boolean whole) throws IOException {
+  /** Types come from the first rows. Only if a later one does not fit is everything read twice. */
+  public Batch write(Optional<LakeTable> existing, List<DataReader> files) throws IOException {
+    if (existing.isPresent() && options.newColumns() == LoadOptions.NewColumns.FAIL) {
+      Layout layout = existing.get().layout();
+      return new Batch(
+          Optional.of(layout),
+          Optional.empty(),
+          write(layout, files, Optional.empty()).orElseThrow(),
+          Map.of());
+    }
     Map<Long, Problem> failures = new HashMap<>();
+    Optional<Batch> batch = Optional.empty();
+    for (boolean whole = false; batch.isEmpty(); whole = true) {
+      batch =
+          shapeAndWrite(
+              existing,
+              files.stream().filter(file -> !failures.containsKey(file.file().load())).toList(),
+              whole,
+              failures);
+    }
+    return batch.get();
+  }
+
+  /**
+   * Empty if it must be done again: on all rows, or without files that failed and should have no
+   * say in the columns.
+   */
+  private Optional<Batch> shapeAndWrite(
+      Optional<LakeTable> existing,
+      List<DataReader> files,
+      boolean whole,
+      Map<Long, Problem> failures)
+      throws IOException {
+    TableDefinition current =
+        existing.map(found -> found.layout().definition()).orElseGet(TableDefinition::empty);
+    Shaper shaper = new Shaper(table, current, options);
+    Map<DataReader, Sample> samples = sample(files, shaper, whole, failures);
+    boolean ignores = existing.isPresent() && options.newColumns() == LoadOptions.NewColumns.IGNORE;
+    TableDefinition wanted = ignores ? current : shaper.shape(samples.values());
+    if (wanted.columns().isEmpty()) {
+      return Optional.of(
+          new Batch(
+              Optional.empty(),
+              Optional.empty(),
+              ofNoColumns(samples.keySet(), failures),
+              Map.of()));
+    }
+    Optional<Evolution> evolution =
+        existing
+            .filter(unused -> !wanted.equals(current))
+            .map(found -> new Evolution(found, wanted));
+    evolution
+        .map(Evolution::problems)
+        .filter(problems -> !problems.isEmpty())
+        .ifPresent(
+            problems -> {
+              throw new FirnException(problems);
+            });
+    Layout layout =
+        evolution
+            .map(Evolution::layout)
+            .or(() -> existing.map(LakeTable::layout))
+            .orElseGet(() -> Layout.of(wanted));
+    boolean isGuess = !ignores && !samples.values().stream().allMatch(Sample::whole);
+    Optional<Written> written =
+        write(
+            layout,
+            List.copyOf(samples.keySet()),
+            Optional.of(
+                    Sets.difference(wanted.columns().keySet(), current.columns().keySet())
+                        .immutableCopy())
+                .filter(unused -> isGuess)
+                .map(Set::copyOf));
+    written.ifPresent(rows -> failures.putAll(rows.failures()));
+    if (written.isEmpty()
+        || (!wanted.equals(current)
+            && !written.get().failures().isEmpty()
+            && (existing.isPresent()
+                || written.get().results().isEmpty()
+                || options.newColumns() == LoadOptions.NewColumns.ADD))) {
+      return Optional.empty();
+    }
+    Map<Long, List<String>> notes = new HashMap<>();
+    samples.forEach(
+        (file, sample) ->
+            notes.put(
+                file.file().load(),
+                !ignores || shaper.unknownIn(sample).isEmpty()
+                    ? List.of()
+                    : List.of("ignored " + Words.quoteAll(shaper.unknownIn(sample)))));
+    return Optional.of(
+        new Batch(Optional.of(layout), evolution, written.get().besides(failures), notes));
+  }
+
+  private Map<DataReader, Sample> sample(
+      List<DataReader> files, Shaper shaper, boolean whole, Map<Long, Problem> failures)
+      throws IOException {
+    Columns known = Columns.of(table, shaper.table(), options);
     Map<DataReader, Sample> samples = new LinkedHashMap<>();
     for (DataReader file : files) {
       progress.report("finding types in " + file.file().place());
       try {
-        samples.put(file, file.sample(whole));
+        Sample sample = file.sample(known, whole);
+        shaper.refuseRenames(sample, file.file().place());
+        samples.put(file, sample);
       } catch (FirnException | NoSuchFileException e) {
         failures.put(file.file().load(), Problem.of(e).get(0));
       }
     }
-    List<Field> columns = Sample.columnsOf(List.copyOf(samples.values()), options.allText());
-    if (columns.isEmpty()) {
-      samples
-          .keySet()
-          .forEach(
-              file ->
-                  failures.put(
-                      file.file().load(),
-                      new Problem(
-                          Code.BAD_FILE,
-                          file.file().place(),
-                          "the file is empty, so it gives no columns to make " + table + " from",
-                          "load a file with data first, or declare the table in a project")));
-      return Optional.of(
-          new Inferred(Optional.empty(), new Written(List.of(), Map.of(), failures)));
-    }
-    Layout layout = Layout.of(TableDefinition.of(columns));
-    return write(
-            layout,
-            List.copyOf(samples.keySet()),
-            !samples.values().stream().allMatch(Sample::whole))
-        .map(
-            written -> {
-              failures.putAll(written.failures());
-              return new Inferred(
-                  Optional.of(layout).filter(unused -> !written.counts().isEmpty()),
-                  new Written(written.files(), written.counts(), failures));
-            });
+    return samples;
   }
 
-  private Optional<Written> write(Layout layout, List<DataReader> files, boolean guessed)
+  /**
+   * An empty file loads no rows, and makes no table. Reading one that is not empty says why it gave
+   * no columns.
+   */
+  private Written ofNoColumns(Set<DataReader> files, Map<Long, Problem> failures)
       throws IOException {
-    try (BatchWriter writer = new BatchWriter(this, layout, guessed)) {
-      return writer.write(files);
+    Map<Long, Written.Result> results = new HashMap<>();
+    for (DataReader file : files) {
+      try {
+        ((TextReader) file)
+            .read(
+                Columns.of(table, TableDefinition.empty(), options),
+                (line, values, isShort, original) -> {
+                  throw new FirnException(
+                      Code.BAD_FILE,
+                      file.file().place().atLine(line),
+                      "the records have no keys to make " + table + " from",
+                      "load a file with data first, or declare the table");
+                });
+        results.put(
+            file.file().load(), new Written.Result(0, 0, 0, Optional.empty(), Optional.empty()));
+      } catch (FirnException e) {
+        failures.put(file.file().load(), e.problem());
+      }
+    }
+    return new Written(List.of(), results, failures, List.of());
+  }
+
+  private Optional<Written> write(
+      Layout layout, List<DataReader> files, Optional<Set<String>> guessed) throws IOException {
+    try (Sources sources = new Sources(this, layout.definition())) {
+      BatchWriter writer = new BatchWriter(this, layout, sources, guessed);
+      for (DataReader file : files) {
+        sources.add(file);
+      }
+      return writer.write();
+    }
+  }
+
+  Quality quality(TableDefinition definition) {
+    try {
+      Quality all =
+          Quality.of(
+              Stream.concat(definition.checks().stream(), options.checks().stream()).toList(),
+              definition,
+              parts.clock.instant());
+      return isReplay ? new Quality(all.rowFaults(), List.of(), Map.of()) : all;
+    } catch (BadText e) {
+      throw e.at(Code.BAD_DEFINITION, Place.of("the checks of " + table)).toException();
     }
   }
 

@@ -6,6 +6,8 @@ import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.cast;
 import static io.firn.sql.tree.Exprs.isNull;
 import static io.firn.sql.tree.Exprs.less;
+import static io.firn.sql.tree.Exprs.nullOf;
+import static io.firn.sql.tree.Exprs.truth;
 
 import io.firn.core.project.ColumnDefinition;
 import io.firn.core.project.Partitioning;
@@ -20,42 +22,61 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntFunction;
 
 /**
  * How a source's rows become a table's.
  *
  * @param values one for each of the table's columns, in its order
- * @param checks what makes a row bad; they may use the columns of {@code values}
+ * @param faults what makes a row bad; they may use the columns of {@code values}
  */
-public record Conversion(List<Query.Output> values, List<Check> checks) {
+public record Conversion(List<Query.Output> values, List<Fault> faults) {
+  /** The ways for a row to be bad. */
+  public enum Cause {
+    NOT_CONVERTIBLE,
+    NO_VALUE,
+    NO_PARTITION,
+    BREAKS_RULE
+  }
+
   /**
    * One way for a row to be bad.
    *
    * @param column the index of the table's column that it is about
-   * @param shown the source's value, as text
+   * @param rule the text of the quality rule, if it is one
+   * @param shown the value, as text
    */
-  public record Check(int column, Expr failed, Expr shown) {}
+  public record Fault(Cause cause, int column, String rule, Expr failed, Expr shown) {}
 
-  /** Converts one source expression for each of a table's columns. */
+  /** The column that holds a converted value. */
+  public static Expr.Column value(int index, DataType type) {
+    return new Expr.Column("v" + index, type);
+  }
+
+  /**
+   * Converts one source expression for each of a table's columns. Whatever the source, a table's
+   * faults have the same order.
+   *
+   * @param rules the faults of the table's quality rules
+   */
   public static Conversion of(
-      List<Expr> sources, TableDefinition table, IntFunction<Spelling> spellings) {
+      List<Expr> sources, TableDefinition table, List<Spelling> spellings, List<Fault> rules) {
     List<Query.Output> values = new ArrayList<>();
-    List<Check> checks = new ArrayList<>();
+    List<Fault> faults = new ArrayList<>();
     for (ColumnDefinition column : table.columns().values()) {
       int index = values.size();
       Expr source = sources.get(index);
-      Expr.Column value = new Expr.Column("v" + index, column.dataType());
-      Expr converted = ValueRules.convert(source, column.dataType(), spellings.apply(index));
+      Expr.Column value = value(index, column.dataType());
+      Expr converted = ValueRules.convert(source, column.dataType(), spellings.get(index));
       values.add(new Query.Output(value, converted));
-      if (column.required() || !converted.equals(source)) {
-        Expr shown =
-            source.type().isNested() ? call(Op.TO_JSON, STRING, source) : cast(source, STRING);
-        checks.add(
-            new Check(
-                index,
-                column.required() ? isNull(value) : ValueRules.isLost(source, value),
-                shown));
+      faults.add(
+          new Fault(
+              Cause.NOT_CONVERTIBLE,
+              index,
+              "",
+              converted.equals(source) ? truth(false) : ValueRules.isLost(source, value),
+              shown(source)));
+      if (column.required()) {
+        faults.add(new Fault(Cause.NO_VALUE, index, "", isNull(value), nullOf(STRING)));
       }
     }
     for (Partitioning field : table.partitionBy()) {
@@ -63,9 +84,17 @@ public record Conversion(List<Query.Output> values, List<Check> checks) {
       Expr value = values.get(index).column();
       lowestWithPartition(field, value.type())
           .ifPresent(
-              lowest -> checks.add(new Check(index, less(value, lowest), cast(value, STRING))));
+              lowest ->
+                  faults.add(
+                      new Fault(Cause.NO_PARTITION, index, "", less(value, lowest), shown(value))));
     }
-    return new Conversion(values, checks);
+    faults.addAll(rules);
+    return new Conversion(values, faults);
+  }
+
+  /** A value as text for a message. */
+  public static Expr shown(Expr value) {
+    return value.type().isNested() ? call(Op.TO_JSON, STRING, value) : cast(value, STRING);
   }
 
   /** Truncating rounds down, which takes the very lowest numbers of a type out of it. */

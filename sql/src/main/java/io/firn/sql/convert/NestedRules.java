@@ -2,7 +2,11 @@ package io.firn.sql.convert;
 
 import static io.firn.core.type.Scalar.BIGINT;
 import static io.firn.core.type.Scalar.STRING;
+import static io.firn.core.type.Scalar.UNKNOWN;
+import static io.firn.sql.tree.Exprs.allOf;
 import static io.firn.sql.tree.Exprs.anyOf;
+import static io.firn.sql.tree.Exprs.areAmong;
+import static io.firn.sql.tree.Exprs.areDistinct;
 import static io.firn.sql.tree.Exprs.atMost;
 import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.concat;
@@ -10,14 +14,17 @@ import static io.firn.sql.tree.Exprs.equal;
 import static io.firn.sql.tree.Exprs.field;
 import static io.firn.sql.tree.Exprs.filter;
 import static io.firn.sql.tree.Exprs.fromJson;
-import static io.firn.sql.tree.Exprs.hasOnlyKeys;
+import static io.firn.sql.tree.Exprs.ifElse;
 import static io.firn.sql.tree.Exprs.isNull;
 import static io.firn.sql.tree.Exprs.keysOf;
 import static io.firn.sql.tree.Exprs.let;
 import static io.firn.sql.tree.Exprs.mapOf;
 import static io.firn.sql.tree.Exprs.not;
+import static io.firn.sql.tree.Exprs.nullOf;
+import static io.firn.sql.tree.Exprs.number;
 import static io.firn.sql.tree.Exprs.onlyIf;
 import static io.firn.sql.tree.Exprs.or;
+import static io.firn.sql.tree.Exprs.test;
 import static io.firn.sql.tree.Exprs.text;
 import static io.firn.sql.tree.Exprs.transform;
 import static io.firn.sql.tree.Exprs.valuesOf;
@@ -29,36 +36,91 @@ import io.firn.core.type.MapType;
 import io.firn.core.type.StructType;
 import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Op;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** Converts arrays, maps and structs part by part. If any part is lost, the whole gives null. */
+/**
+ * Converts arrays, maps and structs part by part. If any part is lost, the whole gives null.
+ *
+ * <p>DuckDB's time to bind doubles with each lambda inside another, so only an array or a map may
+ * enclose its parts in one.
+ */
 final class NestedRules {
   private NestedRules() {}
 
+  /** Checks the JSON's shape path by path, and then reads it whole, with text for its leaves. */
   static Expr fromJsonText(Expr json, DataType to, Spelling spelling) {
-    Expr isRightKind =
-        equal(call(Op.JSON_KIND, STRING, json), text(to instanceof ArrayType ? "ARRAY" : "OBJECT"));
-    if (to instanceof StructType struct) {
-      StructType shape =
-          new StructType(struct.names().stream().map(name -> new Field(name, STRING)).toList());
-      return let(
-          onlyIf(isRightKind, onlyIf(hasOnlyKeys(json, struct.names()), fromJson(json, shape))),
-          parts -> convert(parts, to, spelling));
-    }
-    Field wrapped =
-        new Field(
-            "v", to instanceof ArrayType ? new ArrayType(STRING) : new MapType(STRING, STRING));
+    Expr document = concat(text("{\"v\":["), json, text("]}"));
+    List<Expr> checks = new ArrayList<>();
+    addShapeChecks(document, "$.v[*]", to, checks);
+    Field values = new Field("v", new ArrayType(withTextLeaves(to)));
     Expr parsed =
-        field(
-            fromJson(concat(text("{\"v\":"), json, text("}")), new StructType(List.of(wrapped))),
-            wrapped);
-    if (to instanceof MapType) {
-      Expr keys = call(Op.JSON_KEYS, new ArrayType(STRING), json);
-      parsed =
-          onlyIf(equal(call(Op.COUNT_DISTINCT, BIGINT, keys), call(Op.SIZE, BIGINT, keys)), parsed);
+        call(
+            Op.ELEMENT,
+            withTextLeaves(to),
+            field(fromJson(document, new StructType(List.of(values))), values),
+            number(1));
+    return let(
+        onlyIf(not(isNull(call(Op.JSON_KIND, STRING, json))), onlyIf(allOf(checks), parsed)),
+        parts -> convert(parts, to, spelling));
+  }
+
+  private static void addShapeChecks(Expr document, String path, DataType type, List<Expr> checks) {
+    if (!type.isNested()) {
+      return;
     }
-    return let(onlyIf(isRightKind, parsed), parts -> convert(parts, to, spelling));
+    ArrayType texts = new ArrayType(STRING);
+    checks.add(
+        test(
+            Op.HAS_ALL,
+            call(
+                Op.ARRAY,
+                texts,
+                text(type instanceof ArrayType ? "ARRAY" : "OBJECT"),
+                text("NULL")),
+            call(Op.JSON_KINDS_AT, texts, document, text(path))));
+    if (type instanceof ArrayType array) {
+      addShapeChecks(document, path + "[*]", array.element(), checks);
+      return;
+    }
+    Expr wrongKeys =
+        filter(
+            call(Op.JSON_KEYS_AT, new ArrayType(texts), document, text(path)),
+            keys ->
+                not(
+                    type instanceof StructType struct
+                        ? areAmong(keys, struct.names())
+                        : areDistinct(keys)));
+    checks.add(equal(call(Op.SIZE, BIGINT, wrongKeys), number(0)));
+    if (type instanceof StructType struct) {
+      struct
+          .fields()
+          .forEach(
+              field ->
+                  addShapeChecks(
+                      document,
+                      path + ".\"" + field.name().replaceAll("[\"\\\\]", "\\\\$0") + "\"",
+                      field.type(),
+                      checks));
+    } else {
+      addShapeChecks(document, path + ".*", ((MapType) type).value(), checks);
+    }
+  }
+
+  private static DataType withTextLeaves(DataType type) {
+    if (type instanceof StructType struct) {
+      return new StructType(
+          struct.fields().stream()
+              .map(field -> new Field(field.name(), withTextLeaves(field.type())))
+              .toList());
+    }
+    if (type instanceof MapType map) {
+      return new MapType(STRING, withTextLeaves(map.value()));
+    }
+    return type instanceof ArrayType array
+        ? new ArrayType(withTextLeaves(array.element()))
+        : STRING;
   }
 
   static Expr convert(Expr source, DataType to, Spelling spelling) {
@@ -71,8 +133,12 @@ final class NestedRules {
           elements(valuesOf(source), map.value(), spelling));
     }
     StructType struct = (StructType) to;
-    StructType given = (StructType) source.type();
-    Function<Field, Expr> part = field -> field(source, given.find(field.name()).orElseThrow());
+    Function<Field, Expr> part =
+        wanted ->
+            ((StructType) source.type())
+                .match(wanted.name())
+                .map(found -> field(source, found))
+                .orElse(nullOf(UNKNOWN));
     Expr row =
         new Expr.Row(
             struct,
@@ -87,7 +153,7 @@ final class NestedRules {
                   struct.fields().stream()
                       .map(field -> ValueRules.isLost(part.apply(field), field(converted, field)))
                       .toList());
-          return onlyIf(not(or(isNull(source), anyLost)), converted);
+          return ifElse(or(isNull(source), anyLost), nullOf(struct), converted);
         });
   }
 

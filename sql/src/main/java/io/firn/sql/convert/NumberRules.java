@@ -134,7 +134,7 @@ final class NumberRules {
               when(equal(count, number(0)), truth(true)),
               when(
                   and(
-                      atMost(count, number(single ? 9 : spelling.guessed() ? 15 : 17)),
+                      atMost(count, number(single ? 6 : spelling.guessed() ? 15 : 17)),
                       normal,
                       hasFraction),
                   truth(true)),

@@ -9,6 +9,7 @@ import static io.firn.sql.tree.Exprs.and;
 import static io.firn.sql.tree.Exprs.atMost;
 import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.cast;
+import static io.firn.sql.tree.Exprs.concat;
 import static io.firn.sql.tree.Exprs.equal;
 import static io.firn.sql.tree.Exprs.firstOf;
 import static io.firn.sql.tree.Exprs.ifElse;
@@ -25,9 +26,12 @@ import static io.firn.sql.tree.Exprs.text;
 import static io.firn.sql.tree.Exprs.tryCast;
 import static io.firn.sql.tree.Exprs.when;
 
+import io.firn.core.project.FileOptions;
 import io.firn.core.type.DataType;
+import io.firn.core.type.DecimalType;
 import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Op;
+import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -49,6 +53,31 @@ final class TimeRules {
   private TimeRules() {}
 
   static Expr convert(Expr text, DataType to, Spelling spelling) {
+    FileOptions.EpochUnit unit = spelling.epochUnit();
+    if (unit == null) {
+      return fromCalendar(text, to, spelling);
+    }
+    // The digits after the point that still make whole microseconds; nanoseconds must end in zeros.
+    int places = 6 - 3 * unit.ordinal();
+    String form =
+        places < 0
+            ? " *-?(?:[0-9]{1,18}000|0) *"
+            : " *-?[0-9]{1," + (18 - places) + "}(?:\\.[0-9]{0," + places + "}0*)? *";
+    Expr factor =
+        new Expr.Literal(
+            BigDecimal.ONE.movePointRight(places).toPlainString(), new DecimalType(10, 3));
+    Expr micros =
+        cast(
+            call(
+                Op.MULTIPLY, new DecimalType(38, 9), tryCast(text, new DecimalType(28, 6)), factor),
+            BIGINT);
+    Expr utc = cast(call(Op.FROM_EPOCH_MICROS, TIMESTAMP, micros), STRING);
+    return let(
+        ifElse(matches(text, form), to == DATE ? utc : concat(utc, text("Z")), text),
+        written -> fromCalendar(written, to, spelling));
+  }
+
+  private static Expr fromCalendar(Expr text, DataType to, Spelling spelling) {
     if (to == DATE) {
       return let(
           tryCast(text, DATE),

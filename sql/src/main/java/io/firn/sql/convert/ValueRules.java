@@ -21,6 +21,7 @@ import static io.firn.sql.tree.Exprs.nullOf;
 import static io.firn.sql.tree.Exprs.onlyIf;
 import static io.firn.sql.tree.Exprs.text;
 import static io.firn.sql.tree.Exprs.truth;
+import static io.firn.sql.tree.Exprs.tryCast;
 import static io.firn.sql.tree.Exprs.when;
 
 import io.firn.core.type.ArrayType;
@@ -38,7 +39,10 @@ import io.firn.sql.tree.Op;
 public final class ValueRules {
   private ValueRules() {}
 
-  /** Whether values of one type can be offered to another at all. */
+  /**
+   * Whether values of one type can be offered to another at all. The fields that only one of two
+   * structs has are for the caller to judge.
+   */
   public static boolean canConvert(DataType from, DataType to) {
     if (from instanceof ArrayType source && to instanceof ArrayType target) {
       return canConvert(source.element(), target.element());
@@ -47,14 +51,13 @@ public final class ValueRules {
       return canConvert(source.key(), target.key()) && canConvert(source.value(), target.value());
     }
     if (from instanceof StructType source && to instanceof StructType target) {
-      return source.fields().size() == target.fields().size()
-          && target.fields().stream()
-              .allMatch(
-                  field ->
-                      source
-                          .find(field.name())
-                          .filter(found -> canConvert(found.type(), field.type()))
-                          .isPresent());
+      return target.fields().stream()
+          .allMatch(
+              field ->
+                  source
+                      .match(field.name())
+                      .map(found -> canConvert(found.type(), field.type()))
+                      .orElse(true));
     }
     return from == STRING
         || from == UNKNOWN
@@ -69,17 +72,22 @@ public final class ValueRules {
     if (from == STRING) {
       return fromText(source, to, spelling);
     }
-    if (from.equals(to) && !holdsTimes(to)) {
+    if (from.equals(to) && !to.isTime() && !to.isNested()) {
       return source;
     }
     if (from.isNested()) {
-      return NestedRules.convert(source, to, spelling);
+      return NestedRules.convert(source, to, spelling.ofParts());
     }
     if (from.equals(to)) {
       return onlyIf(TimeRules.isInRange(source), source);
     }
     if ((from == INT && to == BIGINT) || (from == FLOAT && to == DOUBLE)) {
       return cast(source, to);
+    }
+    if (from.isFloating() && to.isWhole()) {
+      return let(
+          tryCast(source, to),
+          whole -> onlyIf(equal(cast(whole, DOUBLE), cast(source, DOUBLE)), whole));
     }
     // Every other pair meets in text, so that it needs no rules of its own.
     return let(
@@ -103,13 +111,15 @@ public final class ValueRules {
 
   private static Expr fromText(Expr text, DataType to, Spelling spelling) {
     if (to.isNested()) {
-      return NestedRules.fromJsonText(text, to, spelling);
+      return NestedRules.fromJsonText(text, to, spelling.ofParts());
     }
     if (to.isNumber()) {
-      return NumberRules.convert(text, to, spelling);
+      return Rewrite.apply(
+          spelling.rewrites(), text, plain -> NumberRules.convert(plain, to, spelling));
     }
     if (to.isTime()) {
-      return TimeRules.convert(text, to, spelling);
+      return Rewrite.apply(
+          spelling.rewrites(), text, plain -> TimeRules.convert(plain, to, spelling));
     }
     if (to == BOOLEAN) {
       return firstOf(
@@ -123,9 +133,5 @@ public final class ValueRules {
               truth(false)));
     }
     return to == BINARY ? call(Op.FROM_BASE64, BINARY, text) : text;
-  }
-
-  private static boolean holdsTimes(DataType type) {
-    return type.leaves().anyMatch(DataType::isTime);
   }
 }

@@ -30,6 +30,8 @@ record Aggregates(boolean distinct, @Nullable Expr filter) {
           "count_if",
           "sum",
           "avg",
+          "stddev_pop",
+          "var_pop",
           "min",
           "max",
           "bool_and",
@@ -51,6 +53,8 @@ record Aggregates(boolean distinct, @Nullable Expr filter) {
       case "count_if" -> over(Op.COUNT, onlyIf(Coercion.to(BOOLEAN, value), truth(true)), BIGINT);
       case "sum" -> sum(Operators.numeric(value));
       case "avg" -> average(Operators.numeric(value));
+      case "stddev_pop" -> over(Op.DEVIATION, Coercion.to(DOUBLE, value), DOUBLE);
+      case "var_pop" -> over(Op.VARIANCE, Coercion.to(DOUBLE, value), DOUBLE);
       case "min" -> over(Op.MIN, Operators.comparable(value), value.type());
       case "max" -> max(Operators.comparable(value));
       case "bool_and" -> over(Op.ALL_TRUE, Coercion.to(BOOLEAN, value), BOOLEAN);

@@ -6,6 +6,7 @@ import static io.firn.core.type.Scalar.BOOLEAN;
 import static io.firn.core.type.Scalar.DATE;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.core.type.Scalar.TIMESTAMP;
+import static io.firn.core.type.Scalar.TIMESTAMPTZ;
 import static io.firn.core.type.Scalar.UNKNOWN;
 import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.cast;
@@ -15,6 +16,7 @@ import static io.firn.sql.tree.Exprs.matches;
 import static io.firn.sql.tree.Exprs.not;
 import static io.firn.sql.tree.Exprs.number;
 import static io.firn.sql.tree.Exprs.onlyIf;
+import static io.firn.sql.tree.Exprs.replaceAll;
 import static io.firn.sql.tree.Exprs.text;
 import static io.firn.sql.tree.Exprs.tryCast;
 
@@ -73,6 +75,9 @@ final class Casts {
 
   static Expr convert(Expr value, DataType to, boolean orNull) {
     DataType from = value.type();
+    if (from == TIMESTAMPTZ && to != from) {
+      Functions.time(value);
+    }
     if (from.equals(to) || from == UNKNOWN || (from.isTime() && to.isTime())) {
       return cast(value, to);
     }
@@ -106,7 +111,13 @@ final class Casts {
       form =
           to == BOOLEAN ? "(?i)true|false|t|f|1|0" : " *" + DAY + (to == DATE ? "" : TIME) + " *";
     }
-    Expr value = onlyIf(matches(text, form), tryCast(text, to));
+    // Athena reads a zone after a timestamp, and drops it.
+    Expr bare =
+        to == TIMESTAMP
+            ? replaceAll(
+                text, "(:[0-9.]+) ?(?:Z|[+-][0-9]{2}:[0-9]{2}|UTC|[A-Za-z]+/[A-Za-z_/]+)$", "\\1")
+            : text;
+    Expr value = onlyIf(matches(bare, form), tryCast(bare, to));
     Expr failure = Operators.fail(to, concat(text("cannot cast '"), text, text("' to " + to)));
     return orNull ? value : onlyIf(not(isNull(text)), call(Op.COALESCE, to, value, failure));
   }

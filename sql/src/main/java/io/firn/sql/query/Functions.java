@@ -8,6 +8,7 @@ import static io.firn.core.type.Scalar.DOUBLE;
 import static io.firn.core.type.Scalar.INT;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.core.type.Scalar.TIMESTAMP;
+import static io.firn.core.type.Scalar.TIMESTAMPTZ;
 import static io.firn.sql.tree.Exprs.and;
 import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.cast;
@@ -41,6 +42,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -67,6 +70,15 @@ final class Functions {
             value.type() == BINARY
                 ? call(Op.BINARY_LENGTH, BIGINT, value)
                 : call(Op.LENGTH, BIGINT, Coercion.to(STRING, value)));
+    plain("ln", Op.LOGARITHM, DOUBLE, DOUBLE);
+    plain("sqrt", Op.SQUARE_ROOT, DOUBLE, DOUBLE);
+    ALL.put(
+        "regexp_like",
+        new Signature(
+            2,
+            2,
+            arguments ->
+                test(Op.FINDS, Coercion.to(STRING, arguments.get(0)), regex(arguments.get(1)))));
     plain("lower", Op.LOWER, STRING, STRING);
     plain("upper", Op.UPPER, STRING, STRING);
     plain("strpos", Op.POSITION, BIGINT, STRING, STRING);
@@ -159,6 +171,18 @@ final class Functions {
   }
 
   static Expr time(Expr value) {
+    if (value
+        .walk()
+        .anyMatch(
+            part ->
+                part instanceof Expr.Literal literal
+                    && literal.type() == TIMESTAMPTZ
+                    && literal.text() != null
+                    && !literal.text().endsWith("Z"))) {
+      throw new BadText(
+          "calendar fields of a timestamp in a zone other than UTC are not supported",
+          "write the constant in UTC, or only compare with it");
+    }
     return value.type().isTime() ? value : Coercion.to(TIMESTAMP, value);
   }
 
@@ -243,6 +267,28 @@ final class Functions {
           "write one of '" + units.replace("|", "', '") + "'");
     }
     return Operators.typed(Op.TRUNCATE_TIME, time.type(), unit, time);
+  }
+
+  /** Athena's patterns are Java's and the engine's are RE2's, so only what they share is taken. */
+  private static Expr regex(Expr pattern) {
+    String text =
+        pattern instanceof Expr.Literal literal && literal.type() == STRING ? literal.text() : null;
+    try {
+      if (text == null
+          || Pattern.compile(text)
+              .pattern()
+              .replace("\\\\", "")
+              .matches("(?s).*(\\(\\?(<?[=!]|>)|\\\\[1-9kGZRhHuXe]|(?<!\\\\)[*+?]\\+|&&).*")) {
+        throw new BadText(
+            "a pattern that is not a constant, or that looks around or back, is not supported",
+            "write a plain regular expression in quotes");
+      }
+      return pattern;
+    } catch (PatternSyntaxException e) {
+      throw new BadText(
+          Words.quote(e.getPattern()) + " is not a regular expression: " + e.getDescription(),
+          "correct it");
+    }
   }
 
   private static Expr array(Expr value) {

@@ -123,7 +123,8 @@ final class Literals {
         return new Expr.Literal(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local), TIMESTAMP);
       }
       return new Expr.Literal(
-          local.atZone(ZoneId.of(parts.group(8))).toInstant().toString(), TIMESTAMPTZ);
+          DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(local.atZone(ZoneId.of(parts.group(8)))),
+          TIMESTAMPTZ);
     } catch (DateTimeException e) {
       throw new BadText(
           Words.quote(text) + " is not a timestamp",

@@ -11,4 +11,19 @@ public interface Tables {
   Optional<List<Field>> columns(TableName table);
 
   List<TableName> names();
+
+  /** Just one table. */
+  static Tables of(TableName only, List<Field> columns) {
+    return new Tables() {
+      @Override
+      public Optional<List<Field>> columns(TableName table) {
+        return Optional.of(columns).filter(unused -> table.equals(only));
+      }
+
+      @Override
+      public List<TableName> names() {
+        return List.of(only);
+      }
+    };
+  }
 }

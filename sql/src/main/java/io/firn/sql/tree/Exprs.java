@@ -174,9 +174,7 @@ public final class Exprs {
         values);
   }
 
-  /**
-   * Reads a JSON object's values as they are written, into strings or arrays or maps of strings.
-   */
+  /** Reads a JSON object's values as they are written, into a shape whose leaves are strings. */
   public static Expr fromJson(Expr object, StructType shape) {
     ObjectNode structure = JsonNodeFactory.instance.objectNode();
     shape.fields().forEach(field -> structure.put(field.name(), DuckDbText.type(field.type())));
@@ -187,16 +185,22 @@ public final class Exprs {
 
   /** Whether a JSON object has no key twice, and none but these. */
   public static Expr hasOnlyKeys(Expr object, List<String> known) {
-    Expr expected =
-        new Expr.Call(Op.ARRAY, known.stream().map(Exprs::text).toList(), new ArrayType(STRING));
     return let(
-        call(Op.JSON_KEYS, expected.type(), object),
-        keys ->
-            ifElse(
-                equal(keys, expected),
-                truth(true),
-                and(
-                    test(Op.HAS_ALL, expected, keys),
-                    equal(call(Op.COUNT_DISTINCT, BIGINT, keys), call(Op.SIZE, BIGINT, keys)))));
+        call(Op.JSON_KEYS, new ArrayType(STRING), object),
+        keys -> ifElse(equal(keys, texts(known)), truth(true), areAmong(keys, known)));
+  }
+
+  /** Whether an array has no text twice, and none but these. */
+  public static Expr areAmong(Expr array, List<String> known) {
+    return and(test(Op.HAS_ALL, texts(known), array), areDistinct(array));
+  }
+
+  public static Expr areDistinct(Expr array) {
+    return equal(call(Op.COUNT_DISTINCT, BIGINT, array), call(Op.SIZE, BIGINT, array));
+  }
+
+  private static Expr texts(List<String> values) {
+    return new Expr.Call(
+        Op.ARRAY, values.stream().map(Exprs::text).toList(), new ArrayType(STRING));
   }
 }

@@ -41,6 +41,10 @@ public enum Op {
   ROUND("round($*)"),
   FLOOR("floor($0)"),
   CEILING("ceil($0)"),
+  LOGARITHM(
+      "CASE WHEN $0 > 0 THEN ln($0) WHEN $0 = 0 THEN CAST('-inf' AS DOUBLE) WHEN $0 < 0 THEN"
+          + " CAST('nan' AS DOUBLE) END"),
+  SQUARE_ROOT("CASE WHEN $0 < 0 THEN CAST('nan' AS DOUBLE) ELSE sqrt($0) END"),
   IS_NAN("isnan($0)"),
   IS_FINITE("isfinite($0)"),
 
@@ -59,6 +63,7 @@ public enum Op {
   LIKE("($0 LIKE $1)"),
   LIKE_ESCAPED("($0 LIKE $1 ESCAPE $2)"),
   MATCHES("regexp_full_match($0, $1)"),
+  FINDS("regexp_matches($0, $1)"),
   /** A group of the first match, or an empty string. */
   EXTRACT("regexp_extract($0, $1, $2)"),
   REPLACE_MATCHES("regexp_replace($0, $1, $2, 'g')"),
@@ -105,12 +110,17 @@ public enum Op {
   /** OBJECT, ARRAY or the like; null for text that is not JSON. */
   JSON_KIND("try(json_type($0))"),
   JSON_KEYS("json_keys($0)"),
+  /** One result for each value that a path with wildcards leads to. */
+  JSON_KINDS_AT("json_type($0, $1)"),
+  JSON_KEYS_AT("json_keys($0, $1)"),
   /** Reads JSON into a shape; see {@link Exprs#fromJson}. */
   FROM_JSON("from_json($0, $1)"),
 
   COUNT("count"),
   SUM("sum"),
   AVERAGE("avg"),
+  DEVIATION("stddev_pop"),
+  VARIANCE("var_pop"),
   MIN("min"),
   MAX("max"),
   ALL_TRUE("bool_and"),

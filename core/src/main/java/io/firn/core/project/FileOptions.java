@@ -1,0 +1,41 @@
+package io.firn.core.project;
+
+import io.firn.core.Choice;
+import io.firn.core.settings.Setting;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a load that say how its files are written. */
+public record FileOptions(
+    @Setting(
+            value = "The encoding of text files, such as cp932. A byte order mark overrides it.",
+            otherwise = "utf-8")
+        Encoding encoding,
+    @Setting("The character between CSV fields, or 'tab'. By default it is found from the file.")
+        @Nullable Delimiter delimiter,
+    @Setting("The line of the header, or 0 if there is none. By default it is found from the file.")
+        @Nullable Integer headerLine,
+    @Setting("The sheet of a workbook. Needed if several hold data.") @Nullable String sheet,
+    @Setting(
+            "How dates are written, such as dd/MM/yyyy. Needed if no value shows whether the day or"
+                + " the month comes first.")
+        @Nullable DateFormat dateFormat,
+    @Setting("The mark before a fraction in CSV. Needed if no value shows what 1,234 means.")
+        @Nullable DecimalMark decimalMark,
+    @Setting("Read numbers in date and timestamp columns as so much time since 1970.")
+        @Nullable EpochUnit epochUnit,
+    @Setting(value = "Make every new column a string.", otherwise = "false") boolean allText) {
+
+  /** The mark between a number's whole part and its fraction. The other one groups thousands. */
+  public enum DecimalMark implements Choice {
+    POINT,
+    COMMA
+  }
+
+  /** Seconds, milliseconds, microseconds or nanoseconds; each is a thousandth of the one before. */
+  public enum EpochUnit implements Choice {
+    S,
+    MS,
+    US,
+    NS
+  }
+}

@@ -1,0 +1,82 @@
+package io.firn.engine;
+
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
+import io.firn.core.type.DataType;
+import io.firn.core.type.DecimalType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Learns a Parquet file's columns, and finds what DuckDB would alter in reading it. */
+record ParquetFiles(DuckDb db) {
+  /** Throws {@link BadText} for a file that cannot be read exactly. */
+  List<ParquetColumn> describe(Path file) {
+    String path = DuckDb.fileList(Stream.of(file));
+    String rows = "read_parquet(" + path + ", hive_partitioning = false";
+    record Part(String name, String type, int precision, int children) {}
+    List<Part> parts =
+        db.call(
+            sql ->
+                sql.list(
+                    "SELECT name, coalesce(type, ''), precision, num_children FROM parquet_schema("
+                        + path
+                        + ")",
+                    row ->
+                        new Part(
+                            row.getString(1), row.getString(2), row.getInt(3), row.getInt(4))));
+    List<String> names = new ArrayList<>();
+    int within = 0;
+    for (Part part : parts.subList(1, parts.size())) {
+      if (within == 0) {
+        names.add(part.name);
+      }
+      within = Math.max(0, within - 1) + part.children;
+      if (part.precision > DecimalType.MAX_PRECISION) {
+        throw new BadText(
+            "the decimal "
+                + Words.quote(part.name)
+                + " has "
+                + part.precision
+                + " digits, and could be read only roughly",
+            "write it with at most 38 digits, or as a string");
+      }
+    }
+    // DESCRIBE renames a column that differs from another only in case.
+    List<String> types =
+        db.call(
+            sql -> sql.list("DESCRIBE FROM " + rows + ")", row -> row.getString("column_type")));
+    List<ParquetColumn> columns =
+        IntStream.range(0, types.size())
+            .mapToObj(i -> ParquetTypes.column(names.get(i), types.get(i)))
+            .toList();
+    if (parts.stream().anyMatch(part -> part.type.equals("INT96"))) {
+      refuseNanoseconds(rows + ", int96_as = 'timestamp_ns')", columns);
+    }
+    return columns;
+  }
+
+  /** INT96 is read as microseconds, since nanoseconds cannot reach the year 9999. */
+  private void refuseNanoseconds(String rows, List<ParquetColumn> columns) {
+    for (int i = 0; i < columns.size(); i++) {
+      String finer =
+          "SELECT found FROM (SELECT regexp_extract(CAST(#%s AS VARCHAR), '[-0-9]{10} [:0-9]{8}\\.[0-9]{7,9}') AS found FROM %s) WHERE found <> '' LIMIT 1"
+              .formatted(i + 1, rows);
+      Optional<String> found =
+          columns.get(i).type().leaves().anyMatch(DataType::isTime)
+              ? db.call(sql -> sql.first(finer, row -> row.getString(1)))
+              : Optional.empty();
+      if (found.isPresent()) {
+        throw new BadText(
+            Words.quote(found.get())
+                + " in the column "
+                + Words.quote(columns.get(i).name())
+                + " is finer than the microseconds that a timestamp holds",
+            "round it yourself, or write it as a string");
+      }
+    }
+  }
+}

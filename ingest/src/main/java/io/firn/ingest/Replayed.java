@@ -1,0 +1,18 @@
+package io.firn.ingest;
+
+import io.firn.core.TableName;
+import io.firn.core.error.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What loading a table's rejects again did.
+ *
+ * @param problems why some loads' rejects could not be tried at all
+ */
+public record Replayed(
+    TableName table,
+    long loaded,
+    long stillRejected,
+    @Nullable Long snapshot,
+    List<Problem> problems) {}

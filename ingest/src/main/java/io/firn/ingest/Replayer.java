@@ -1,0 +1,192 @@
+package io.firn.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.io.Closer;
+import io.firn.core.Json;
+import io.firn.core.Progress;
+import io.firn.core.TableName;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.settings.Binder;
+import io.firn.ingest.ledger.Batch;
+import io.firn.ingest.ledger.Debt;
+import io.firn.ingest.ledger.Lanes;
+import io.firn.ingest.ledger.Load;
+import io.firn.ingest.read.DataReader;
+import io.firn.ingest.read.RejectedRows;
+import io.firn.ingest.read.SourceFile;
+import io.firn.ingest.write.Reading;
+import io.firn.ingest.write.Workshop;
+import io.firn.ingest.write.Written;
+import io.firn.lake.Changes;
+import io.firn.lake.LakeTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads a table's rejects again. A row that gets in joins its own load, so that undoing or
+ * replacing that load takes it out too.
+ */
+final class Replayer {
+  private final Loader.Parts parts;
+  private final Lanes.Lane lane;
+  private final Path folder;
+  private final Progress progress;
+  private final List<Problem> problems = new ArrayList<>();
+  private long loaded;
+  private long stillRejected;
+  private @Nullable Long snapshot;
+
+  Replayer(Loader.Parts parts, Lanes.Lane lane, Path folder, Progress progress) {
+    this.parts = parts;
+    this.lane = lane;
+    this.folder = folder;
+    this.progress = progress;
+  }
+
+  /** Takes the way from a load, and the options that it had, to the options to use now. */
+  Replayed replay(TableName name, BiFunction<Load, LoadOptions, LoadOptions> optionsNow)
+      throws IOException {
+    LakeTable table =
+        lane.table()
+            .orElseThrow(
+                () ->
+                    new FirnException(
+                        Code.NOT_FOUND,
+                        Place.of(name),
+                        "there is no such table",
+                        "name the table, and not its rejects"));
+    Map<Long, Load> loads =
+        Maps.uniqueIndex(
+            parts.ledger().loadedInto(table).stream()
+                .filter(load -> load.rows().rejected() > 0)
+                .toList(),
+            Load::id);
+    Map<LoadOptions, Map<Long, Reading>> groups = new LinkedHashMap<>();
+    Map<Long, List<Long>> lines =
+        loads.isEmpty() || parts.lake().find(name.rejects()).isEmpty()
+            ? Map.of()
+            : fetch(name.rejects(), loads.keySet());
+    for (long id : lines.keySet()) {
+      Reading reading = Json.read(parts.ledger().reading(id), Reading.class);
+      LoadOptions options =
+          optionsNow
+              .apply(
+                  requireNonNull(loads.get(id)),
+                  Binder.defaults(LoadOptions.class).with(reading.options()))
+              .with(
+                  JsonNodeFactory.instance
+                      .objectNode()
+                      .put("mode", "append")
+                      .put("on-bad-row", "reject")
+                      .putNull("max-bad-rows"));
+      groups.computeIfAbsent(options, unused -> new LinkedHashMap<>()).put(id, reading);
+    }
+    for (Map.Entry<LoadOptions, Map<Long, Reading>> group : groups.entrySet()) {
+      List<DataReader> readers = new ArrayList<>();
+      for (Map.Entry<Long, Reading> load : group.getValue().entrySet()) {
+        long id = load.getKey();
+        SourceFile rows =
+            new SourceFile(
+                id,
+                Place.of(requireNonNull(loads.get(id)).source()),
+                fileOf(id),
+                Files.size(fileOf(id)));
+        readers.add(
+            RejectedRows.of(
+                rows,
+                load.getValue().csv(),
+                load.getValue().custom(),
+                group.getKey().file(),
+                requireNonNull(lines.get(id))));
+      }
+      commit(
+          new Workshop(
+              parts.workshop(),
+              name,
+              group.getKey(),
+              true,
+              folder,
+              id -> Optional.empty(),
+              id -> requireNonNull(group.getValue().get(id)).signs(),
+              progress),
+          readers);
+    }
+    return new Replayed(name, loaded, stillRejected, snapshot, problems);
+  }
+
+  /** Writes each load's rejected text to a file, and gives their lines. */
+  private Map<Long, List<Long>> fetch(TableName rejects, Set<Long> loads) throws IOException {
+    Map<Long, List<Long>> lines = new LinkedHashMap<>();
+    try (Closer files = Closer.create()) {
+      AtomicReference<Writer> current = new AtomicReference<>(Writer.nullWriter());
+      files.register(() -> requireNonNull(current.get()).close());
+      parts
+          .workshop()
+          .queries()
+          .run(
+              "SELECT _load, line, original FROM \"%s\".\"%s\" ORDER BY 1, 2"
+                  .formatted(rejects.database(), rejects.table()),
+              row -> {
+                long load = row.get(0).asLong();
+                try {
+                  if (loads.contains(load)) {
+                    if (!lines.containsKey(load)) {
+                      requireNonNull(current.getAndSet(Files.newBufferedWriter(fileOf(load))))
+                          .close();
+                    }
+                    lines
+                        .computeIfAbsent(load, unused -> new ArrayList<>())
+                        .add(row.get(1).asLong());
+                    requireNonNull(current.get()).append(row.get(2).asText()).append('\n');
+                  }
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              });
+    }
+    return lines;
+  }
+
+  private void commit(Workshop workshop, List<DataReader> readers) throws IOException {
+    Workshop.Batch batch = workshop.write(lane.table(), readers);
+    Written written = batch.written();
+    problems.addAll(written.failures().values());
+    lane.reshape(batch.layout(), batch.evolution());
+    // All of a load's rejects are written anew, so that those which stay get today's reason.
+    Debt rejects =
+        parts.rejects().promise(workshop.table(), written.rejects(), written.results().keySet());
+    Map<Long, Long> replayed =
+        ImmutableMap.copyOf(Maps.transformValues(written.results(), Written.Result::rows));
+    snapshot =
+        lane.commit(
+                new Batch(List.of(), 0, Map.of(), replayed, Map.of(), rejects, null),
+                Changes.NONE.plus(written.files()))
+            .orElse(snapshot);
+    loaded += written.results().values().stream().mapToLong(Written.Result::rows).sum();
+    stillRejected += written.results().values().stream().mapToLong(Written.Result::rejected).sum();
+  }
+
+  private Path fileOf(long load) {
+    return folder.resolve(load + ".rejected");
+  }
+}

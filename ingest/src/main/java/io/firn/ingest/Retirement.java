@@ -1,0 +1,139 @@
+package io.firn.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.project.LoadOptions;
+import io.firn.engine.Engine;
+import io.firn.engine.RowObserver;
+import io.firn.engine.RowRemoval;
+import io.firn.engine.RowSource;
+import io.firn.ingest.ledger.Ledger;
+import io.firn.ingest.ledger.Load;
+import io.firn.ingest.ledger.Outcome;
+import io.firn.lake.Changes;
+import io.firn.lake.LakeTable;
+import io.firn.lake.NewFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.StructLikeSet;
+
+/**
+ * The earlier loads that one commit takes out of a table or brings back, and the changes to its
+ * files that do so.
+ */
+final class Retirement {
+  private final Engine engine;
+  private final Ledger ledger;
+  private final Map<Long, Outcome> outcomes = new HashMap<>();
+  private final Map<Long, Load> removed = new HashMap<>();
+  private final List<Load> restored = new ArrayList<>();
+  private Changes overwritten = Changes.NONE;
+
+  Retirement(Engine engine, Ledger ledger) {
+    this.engine = engine;
+    this.ledger = ledger;
+  }
+
+  void remove(Load load, Outcome outcome) {
+    outcomes.put(load.id(), outcome);
+    removed.put(load.id(), load);
+  }
+
+  /**
+   * Takes out the start of a file that did not load, and brings back the load that this start had
+   * replaced.
+   */
+  void withdraw(Load start, Candidate file, LakeTable table) {
+    remove(start, Outcome.WITHDRAWN);
+    Optional<Load> earlier = Optional.of(start);
+    do {
+      earlier = earlier.map(Load::replaces).flatMap(ledger::find);
+    } while (earlier
+        .filter(load -> load.origin().provisional() && file.startsWith(load.content()))
+        .isPresent());
+    earlier
+        .filter(
+            load ->
+                load.outcome() == Outcome.REPLACED
+                    && load.snapshot() != null
+                    && table.planAt(load.snapshot()).isPresent())
+        .ifPresent(
+            load -> {
+              outcomes.put(load.id(), Outcome.LOADED);
+              restored.add(load);
+            });
+  }
+
+  /** Takes out what an overwrite replaces: the partitions of its files, or all. */
+  void overwrite(LakeTable table, List<NewFile> files, LoadOptions.OverwriteScope scope) {
+    List<FileScanTask> live = table.plan(Expressions.alwaysTrue());
+    PartitionSpec spec = table.layout().spec();
+    boolean all = scope == LoadOptions.OverwriteScope.TABLE || spec.isUnpartitioned();
+    if (!all && live.stream().anyMatch(task -> task.spec().specId() != spec.specId())) {
+      throw new FirnException(
+          Code.UNSUPPORTED,
+          Place.of(table.name()),
+          "some of its rows were partitioned another way, so partitions cannot be overwritten",
+          "use 'overwrite-scope: table'");
+    }
+    StructLikeSet partitions = StructLikeSet.create(spec.partitionType());
+    files.forEach(file -> partitions.add(file.partition()));
+    List<FileScanTask> dropped =
+        live.stream().filter(task -> all || partitions.contains(task.partition())).toList();
+    overwritten = new Changes(List.of(), dropped, true, null);
+    Map<Long, Long> lost =
+        all || dropped.isEmpty() || !table.layout().definition().trace()
+            ? Map.of()
+            : engine.rowsByLoad(table, dropped);
+    ledger.loadedInto(table).stream()
+        .filter(load -> all || Objects.equals(lost.get(load.id()), load.rows().loaded()))
+        .forEach(load -> outcomes.put(load.id(), Outcome.OVERWRITTEN));
+  }
+
+  Map<Long, Outcome> outcomes() {
+    return outcomes;
+  }
+
+  /** The loads whose rejects go with them. */
+  Set<Long> withRejects() {
+    return Maps.filterValues(removed, load -> load.rows().rejected() > 0).keySet();
+  }
+
+  RowRemoval changes(LakeTable table, Supplier<Path> newFolder) {
+    Set<Long> loads = Maps.filterValues(removed, load -> load.rows().loaded() > 0).keySet();
+    RowRemoval removal =
+        loads.isEmpty()
+            ? new RowRemoval(overwritten, 0)
+            : engine.removeLoads(table, loads, newFolder.get());
+    Changes changes = removal.changes();
+    for (Load load : restored) {
+      RowSource rows =
+          new RowSource.Earlier(
+              table.layout(),
+              table.planAt(requireNonNull(load.snapshot())).orElseThrow(),
+              load.id());
+      changes =
+          changes.plus(
+              engine.write(
+                  table.layout(),
+                  List.of(Engine.Input.plain(rows, table.layout().definition())),
+                  RowObserver.TRUSTING,
+                  newFolder.get()));
+    }
+    return new RowRemoval(changes, removal.rows());
+  }
+}

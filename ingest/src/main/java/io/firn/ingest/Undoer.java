@@ -1,0 +1,109 @@
+package io.firn.ingest;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.state.Scratch;
+import io.firn.engine.RowRemoval;
+import io.firn.ingest.ledger.Batch;
+import io.firn.ingest.ledger.Lanes;
+import io.firn.ingest.ledger.Load;
+import io.firn.ingest.ledger.Outcome;
+import io.firn.lake.Changes;
+import io.firn.lake.LakeTable;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.expressions.Expressions;
+
+/** Takes a load's rows out of the table whose lane is held. */
+record Undoer(Loader.Parts parts, Lanes.Lane lane) {
+  Undone undo(Load load) throws IOException {
+    Place place = Place.of("load " + load.id());
+    Optional<LakeTable> table = lane.table().filter(found -> parts.ledger().belongsTo(load, found));
+    if (load.outcome() != Outcome.LOADED || table.isEmpty()) {
+      throw new FirnException(
+          Code.NOT_REVERSIBLE,
+          place,
+          "it has no rows to take out: "
+              + (load.outcome() == Outcome.LOADED
+                  ? "its table was dropped"
+                  : "its outcome is '" + load.outcome().word() + "'"),
+          "undo a load whose outcome in firn.loads is 'loaded'");
+    }
+    if (load.origin().overwrites() && load.snapshot() != null) {
+      if (!isLastChange(load)) {
+        throw new FirnException(
+            Code.NOT_REVERSIBLE,
+            place,
+            "it overwrote rows, and " + load.table() + " has changed since",
+            "overwrite the table with the rows that it should have");
+      }
+      return undoOverwrite(load, Outcome.UNDONE);
+    }
+    if (!load.isTracedIn(table.get().layout())) {
+      throw new FirnException(
+          Code.NOT_REVERSIBLE,
+          place,
+          "its rows in " + load.table() + " have no _load to find them by (trace: false)",
+          "set 'trace: true' on the table, so that later loads can be undone");
+    }
+    Retirement retirement = new Retirement(parts.workshop().engine().get(), parts.ledger());
+    retirement.remove(load, Outcome.UNDONE);
+    try (Scratch.Folder folder = parts.scratch().newFolder()) {
+      RowRemoval removal = retirement.changes(table.get(), () -> folder.path().resolve("deletes"));
+      Optional<Long> snapshot =
+          lane.commit(
+              Batch.of(
+                  retirement.outcomes(),
+                  parts.rejects().promise(load.table(), List.of(), retirement.withRejects())),
+              removal.changes());
+      return new Undone(
+          load.id(), load.table(), load.source(), removal.rows(), snapshot.orElse(null));
+    }
+  }
+
+  boolean isLastChange(Load load) {
+    return lane.table()
+        .flatMap(LakeTable::snapshot)
+        .filter(current -> Objects.equals(current.snapshotId(), load.snapshot()))
+        .isPresent();
+  }
+
+  /** Returns the table to its state before an overwrite, with all the files of that run. */
+  Undone undoOverwrite(Load load, Outcome outcome) throws IOException {
+    LakeTable table = lane.table().orElseThrow();
+    Snapshot current = table.snapshot().orElseThrow();
+    List<Load> run =
+        parts.ledger().loadedInto(table).stream()
+            .filter(other -> Objects.equals(other.snapshot(), load.snapshot()))
+            .toList();
+    Map<Long, Outcome> outcomes = new HashMap<>();
+    run.forEach(other -> outcomes.put(other.id(), outcome));
+    parts
+        .ledger()
+        .overwrittenBy(current.snapshotId())
+        .forEach(other -> outcomes.put(other.id(), Outcome.LOADED));
+    Changes back =
+        current.parentId() == null
+            ? Changes.of(List.of(), table.plan(Expressions.alwaysTrue()))
+            : new Changes(List.of(), List.of(), false, current.parentId());
+    Set<Long> withRejects =
+        run.stream().filter(other -> other.rows().rejected() > 0).map(Load::id).collect(toSet());
+    lane.commit(
+        Batch.of(outcomes, parts.rejects().promise(load.table(), List.of(), withRejects)), back);
+    return new Undone(
+        load.id(),
+        load.table(),
+        load.source(),
+        run.stream().mapToLong(other -> other.rows().loaded()).sum(),
+        lane.table().flatMap(LakeTable::snapshot).map(Snapshot::snapshotId).orElse(null));
+  }
+}

@@ -1,0 +1,120 @@
+package io.firn.ingest.write;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.quality.Rule;
+import io.firn.engine.Queries;
+import io.firn.lake.Layout;
+import io.firn.lake.NewFile;
+import io.firn.sql.quality.Measure;
+import io.firn.sql.quality.Quality;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Checks the rules that are about a load's rows together, on the files that were written for it.
+ */
+final class Inspection {
+  private final Workshop workshop;
+  private final Quality quality;
+  private final Layout layout;
+  private final List<NewFile> files;
+  private final Map<String, Map<Long, JsonNode>> measured = new HashMap<>();
+
+  Inspection(Workshop workshop, Quality quality, Layout layout, List<NewFile> files) {
+    this.workshop = workshop;
+    this.quality = quality;
+    this.layout = layout;
+    this.files = files;
+  }
+
+  /**
+   * For each load that breaks a rule, how. The files of an overwrite are one set of rows, and stand
+   * or fall together.
+   */
+  Map<Long, String> brokenBy(Set<Long> loads) {
+    boolean asOne = workshop.options().overwrites() || !layout.definition().trace();
+    Map<Long, String> broken = new LinkedHashMap<>();
+    for (long load : loads) {
+      List<String> causes =
+          quality.together().stream()
+              .flatMap(rule -> objections(rule, asOne ? 0 : load, asOne).stream())
+              .toList();
+      if (!causes.isEmpty()) {
+        broken.put(load, String.join("; ", causes));
+      }
+    }
+    return broken;
+  }
+
+  private List<String> objections(Rule rule, long load, boolean asOne) {
+    if (rule instanceof Rule.Combined combined) {
+      List<List<String>> parts =
+          combined.parts().stream().map(part -> objections(part, load, asOne)).toList();
+      return !combined.all() && parts.contains(List.<String>of())
+          ? List.of()
+          : parts.stream().flatMap(List::stream).toList();
+    }
+    Rule.Single single = (Rule.Single) rule;
+    Measure measure = requireNonNull(quality.measures().get(single));
+    JsonNode value =
+        measured
+            .computeIfAbsent(
+                measure.sql() + (measure.isPerLoad() ? "" : " of " + load),
+                unused -> run(single, measure, load, asOne))
+            .get(load);
+    // A mean or a share of no values is not a number, and breaks no rule.
+    Optional<BigDecimal> number =
+        value == null || value.isNull() || value.asText().matches("NaN|-?Infinity")
+            ? measure.ofNoRows()
+            : Optional.of(new BigDecimal(value.asText()));
+    return number.filter(found -> !measure.condition().isMetBy(found)).stream()
+        .map(
+            found ->
+                "the rule "
+                    + single.text()
+                    + " is broken: it measures "
+                    + found.stripTrailingZeros().toPlainString())
+        .toList();
+  }
+
+  private Map<Long, JsonNode> run(Rule.Single rule, Measure measure, long load, boolean asOne) {
+    try {
+      return workshop
+          .parts()
+          .queries()
+          .rows(
+              measure.sql(),
+              new Queries.Draft(layout, files, measure.isPerLoad() ? null : load, asOne))
+          .stream()
+          .collect(
+              toMap(
+                  row -> measure.isPerLoad() ? row.get(0).asLong() : load,
+                  row -> row.get(row.size() - 1),
+                  (first, second) -> {
+                    throw new FirnException(
+                        Code.BAD_SQL,
+                        Place.of("sql"),
+                        "it gives more than one row",
+                        "select one number");
+                  }));
+    } catch (FirnException e) {
+      throw new FirnException(
+              Code.CHECK_FAILED,
+              Place.of(workshop.table()),
+              "the rule " + rule.text() + " cannot be checked: " + e.problem().cause(),
+              e.problem().fix())
+          .because(e);
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package io.firn.ingest.write;
+
+import static io.firn.core.type.Scalar.UNKNOWN;
+import static io.firn.sql.tree.Exprs.nullOf;
+
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Problem;
+import io.firn.core.project.TableDefinition;
+import io.firn.engine.Engine;
+import io.firn.engine.RowSource;
+import io.firn.ingest.read.Columns;
+import io.firn.ingest.read.DataReader;
+import io.firn.ingest.read.Limits;
+import io.firn.ingest.read.Signs;
+import io.firn.ingest.read.TextReader;
+import io.firn.sql.convert.Conversion;
+import io.firn.sql.convert.Spelling;
+import io.firn.sql.tree.Expr;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of a batch that have not failed, each on its way to the engine.
+ *
+ * <p>Large files go straight there, which is quick, but strict and blind to lines. Small files, and
+ * large ones that the engine stumbles on, are staged first. Both meet the same conversion.
+ */
+final class Sources implements AutoCloseable {
+  private final Workshop workshop;
+  private final TableDefinition table;
+  private final Columns columns;
+  private final Stage stage;
+
+  final Map<Long, Part> parts = new LinkedHashMap<>();
+  final Map<Long, Problem> failures = new HashMap<>();
+
+  /** Rows that did not even fit the columns. */
+  final Rejects misfits;
+
+  Sources(Workshop workshop, TableDefinition table) throws IOException {
+    this.workshop = workshop;
+    this.table = table;
+    this.columns = Columns.of(workshop.table(), table, workshop.options());
+    this.stage = new Stage(workshop.newPath(), columns.size());
+    this.misfits = new Rejects(workshop.newPath());
+  }
+
+  void add(DataReader reader) throws IOException {
+    Part part =
+        new Part(
+            reader,
+            new Signs(
+                table,
+                reader.custom(),
+                workshop.options().file(),
+                workshop.knownSigns().apply(reader.file().load())));
+    parts.put(part.load(), part);
+    try {
+      if (reader.file().bytes() >= workshop.parts().directFromBytes()
+          || !(reader instanceof TextReader)) {
+        part.direct = reader.direct(columns).orElse(null);
+      }
+      if (part.isDirectText()) {
+        part.signs.addStartOf((TextReader) reader, columns);
+      }
+    } catch (FirnException | NoSuchFileException e) {
+      // Staging says better what is wrong with a text file.
+      part.direct = null;
+      if (!(reader instanceof TextReader)) {
+        fail(part, Problem.of(e).get(0));
+        return;
+      }
+    }
+    if (part.direct == null) {
+      stage(part);
+    }
+  }
+
+  /** Takes a text file off the direct way. */
+  void stage(Part part) throws IOException {
+    part.direct = null;
+    workshop.progress().report("reading " + part.place());
+    boolean rejects = workshop.options().rejects();
+    try {
+      ((TextReader) part.reader)
+          .read(
+              columns,
+              new TextReader.Rows() {
+                @Override
+                public boolean add(
+                    long line,
+                    @Nullable String[] values,
+                    boolean isShort,
+                    Supplier<String> original) {
+                  if (Stage.length(values) > Limits.ROW_LENGTH) {
+                    throw Limits.rowTooLong(part.place().atLine(line));
+                  }
+                  stage.add(part.load(), line, rejects ? original.get() : null, values);
+                  part.signs.add(values);
+                  part.shortRows += isShort ? 1 : 0;
+                  return true;
+                }
+
+                @Override
+                public void refuse(Problem problem, String original) {
+                  if (!rejects) {
+                    throw problem.toException();
+                  }
+                  misfits.add(part.load(), problem, original);
+                }
+
+                @Override
+                public boolean wantsOriginals() {
+                  return rejects;
+                }
+              });
+    } catch (FirnException | NoSuchFileException e) {
+      fail(part, Problem.of(e).get(0));
+    }
+  }
+
+  void fail(Part part, Problem problem) {
+    parts.remove(part.load());
+    failures.put(part.load(), problem);
+  }
+
+  /** One input for each set of files that are read and spelt alike. */
+  List<Engine.Input> inputs(Set<String> guessed, List<Conversion.Fault> rules) throws IOException {
+    record Alike(DataReader.Way way, List<Spelling> spellings) {}
+    DataReader.Way staged =
+        new DataReader.Way(
+            stage.source(List.of()), IntStream.range(0, columns.size()).boxed().toList());
+    Map<Alike, List<RowSource.Part>> groups = new LinkedHashMap<>();
+    for (Part part : parts.values()) {
+      DataReader.Direct direct = part.direct;
+      groups
+          .computeIfAbsent(
+              new Alike(direct == null ? staged : direct.way(), part.signs.spellings(guessed)),
+              unused -> new ArrayList<>())
+          .add(
+              new RowSource.Part(
+                  direct == null ? part.reader.file().content() : direct.content(), part.load()));
+    }
+    List<Engine.Input> inputs = new ArrayList<>();
+    groups.forEach(
+        (alike, files) -> {
+          RowSource source = alike.way.shape().with(files);
+          List<Integer> mapping = alike.way.mapping();
+          List<Expr> values =
+              IntStream.range(0, mapping.size())
+                  .mapToObj(
+                      i ->
+                          mapping.get(i) == Columns.NONE
+                              ? nullOf(UNKNOWN)
+                              : source.column(mapping.get(i), columns.fields().get(i).type()))
+                  .toList();
+          inputs.add(
+              new Engine.Input(source, Conversion.of(values, table, alike.spellings, rules)));
+        });
+    return inputs;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (stage) {
+      misfits.close();
+    }
+  }
+}

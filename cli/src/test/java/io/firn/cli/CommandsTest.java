@@ -183,6 +183,37 @@ class CommandsTest {
   }
 
   @Test
+  void aDryRunPrintsADefinitionThatAppliesAndCommitsNothing() throws IOException {
+    firn.write("a.csv", "Report\n\nZip;Price (€)\n00123;1,5\n");
+
+    String shown = firn.ok("load", "a.csv", "--into", "db.t", "--dry-run");
+
+    assertThat(shown)
+        .contains("delimiter ';', header at line 3", "00123   1.50", "Would load 1 row");
+    assertThat(firn.ok("status")).doesNotContain("db.t");
+    firn.write(
+        "firn.yaml",
+        "project: p\n" + shown.substring(shown.indexOf("tables:"), shown.indexOf("Dry run")));
+    firn.ok("apply", "--yes");
+    assertThat(firn.ok("load", "a.csv", "--into", "db.t"))
+        .contains("load 1:")
+        .doesNotContain("Created");
+  }
+
+  @Test
+  void rejectsAreReplayedWithTheSettingThatTheyAskedFor() throws IOException {
+    firn.write("a.csv", "day\n2024-03-04\n01/02/2024\n");
+    assertThat(firn.ok("load", "a.csv", "--into", "db.t", "--on-bad-row", "reject"))
+        .contains("1 row rejected into db.t_rejects");
+
+    assertThat(firn.ok("replay", "db.t", "--date-format", "dmy"))
+        .contains("Loaded 1 rejected row", "0 still in");
+
+    assertThat(firn.ok("sql", "--format=csv", "SELECT * FROM db.t ORDER BY 1"))
+        .isEqualTo("day\n2024-02-01\n2024-03-04\n");
+  }
+
+  @Test
   void aTerminalSeesProgress() throws IOException {
     firn.write("a.csv", "id\n1\n");
 

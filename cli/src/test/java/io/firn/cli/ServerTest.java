@@ -52,6 +52,7 @@ class ServerTest {
         "POST /api/sql",
         "POST /api/loads",
         "POST /api/loads/1/undo",
+        "POST /api/replay",
         "POST /api/plan",
         "POST /api/apply",
         "GET /health/../api/status",

@@ -97,6 +97,17 @@ class ParquetTest {
   }
 
   @Test
+  void namesInAnyScriptAndTextForBinaryArriveAsTheyAre() throws SQLException {
+    firn.load("db.a", firn.parquet("a.parquet", "SELECT {'Éa': 3, 'Имя': 'x'} AS s"));
+    String table = firn.table("columns: {b: binary, n: bigint}");
+    firn.load(table, firn.parquet("b.parquet", "SELECT 'abcd' AS b, 1e16::DOUBLE AS n"));
+
+    assertThat(firn.rows("SELECT * FROM db.a")).containsExactly("{éa=3, имя=x}");
+    assertThat(firn.rows("SELECT * FROM " + table))
+        .containsExactly("61 62 63 64|10000000000000000");
+  }
+
+  @Test
   void damagedFilesFailAlone() throws Exception {
     String table = firn.table("columns: {v: bigint}");
     Path good = firn.parquet("good.parquet", "SELECT range AS v FROM range(1000)");

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Loads in other processes: killed at each point, or running side by side. */
 class ProcessesTest {
@@ -31,11 +34,14 @@ class ProcessesTest {
     firn = new TestFirn(root);
   }
 
-  /** Takes the folder, the step to halt at or "-", and files to load one at a time. */
+  /**
+   * Takes the folder, the step to halt at, perhaps with " again",, and files to load one at a time.
+   */
   public static void main(String[] arguments) {
+    Set<Step> seen = EnumSet.noneOf(Step.class);
     Consumer<Step> halt =
         step -> {
-          if (step.name().equals(arguments[1])) {
+          if (arguments[1].equals(step + (seen.add(step) ? "" : " again"))) {
             Runtime.getRuntime().halt(HALTED);
           }
         };
@@ -49,7 +55,10 @@ class ProcessesTest {
                 Long.MAX_VALUE))) {
       Arrays.stream(arguments)
           .skip(2)
-          .forEach(file -> assertThat(child.load(TABLE, Path.of(file)).problems()).isEmpty());
+          .forEach(
+              file ->
+                  assertThat(child.load(TABLE, Path.of(file), "on-bad-row=reject").problems())
+                      .isEmpty());
     }
     System.exit(0);
   }
@@ -79,6 +88,24 @@ class ProcessesTest {
         .isEqualTo(step == Step.STORED ? List.of("1", "9") : List.of("1", "2", "9"));
     firn.load(TABLE, grown);
     assertThat(firn.rows("SELECT id FROM db.t ORDER BY id")).containsExactly("1", "2", "9");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"STORED", "COMMITTED", "TABLE_CREATED", "STORED again", "COMMITTED again"})
+  void rejectsLandOnceWhereverTheLoadIsKilled(String step) throws Exception {
+    firn.loadText(TABLE, "csv", "id\n1\n");
+    Path file = firn.write("a.csv", "id\n2\nx\n");
+
+    assertThat(start(step, List.of(file)).waitFor()).isEqualTo(HALTED);
+
+    if (step.equals("STORED")) {
+      firn.load(TABLE, file, "on-bad-row=reject");
+    }
+    assertThat(firn.rows("SELECT id FROM db.t ORDER BY id")).containsExactly("1", "2");
+    assertThat(firn.rows("SELECT original FROM db.t_rejects")).containsExactly("x");
+    assertThat(firn.load(TABLE, file, "on-bad-row=reject").rows()).isZero();
+    assertThat(firn.root.resolve(".firn/rejects-due")).isEmptyDirectory();
   }
 
   @Test

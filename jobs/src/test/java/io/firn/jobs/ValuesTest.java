@@ -89,50 +89,51 @@ class ValuesTest {
       quoteCharacter = '`',
       textBlock =
           """
-              int | 1.5 | would be rounded
-              int | 0x10 | not a value of type int
-              int | 1_000 | not a value of type int
-              int | 2147483648 | does not fit
-              int | N/A | not a value of type int
-              int | - | not a value of type int
-              int | . | not a value of type int
-              bigint | 1.23457E+11 | exponent
-              decimal(6,2) | 1.239 | would be rounded
-              decimal(6,2) | 1e-3 | would be rounded
-              decimal(6,2) | 10000 | does not fit
-              decimal(6,2) | . | not a value
-              double | 9007199254740993 | does not fit
-              double | 3.14159265358979323846264 | does not fit
-              double | 1e999 | does not fit
-              double | 1e-999 | does not fit
-              double | 1_0.5 | not a value
-              float | 16777217 | does not fit
-              float | 35.793840935083054 | does not fit
-              float | 1e39 | does not fit
-              boolean | maybe | true or false
-              date | 2023-02-29 | not a value of type date
-              date | 01/02/03 | 01/02/03
-              date | 2024-01-15 10:30:00 | time of day
-              date | infinity | not a value
-              date | 12024-01-01 | not a value
-              date | 0000-01-01 | not a value
-              timestamp | 2024-01-15 10:30:00.1234567 | microseconds
-              timestamp | 2024-01-15 24:00:00 | not a value
-              timestamp | 2024-01-15 10:30:00 JST | not a value
-              timestamp | infinity | not a value
-              timestamp | epoch | not a value
-          timestamp | 0000-01-01T00:00:00.000000 | not a value
-              timestamptz | 2024-03-10 02:30:00 | change of clocks
-              timestamptz | 2024-11-03 01:30:00 | change of clocks
-              binary | not base64! | base64
-              array<int> | [1, 2.5] | v[2]: '2.5' would be rounded
-              array<int> | 3 | JSON array
-              array<int> | [1 | JSON array
-              map<int,int> | {"x": 1} | v.x: 'x' is not
-              map<int,int> | {"1": 1, "01": 2} | not a value of type map
-              map<string,int> | {"a": 1, "a": 2} | twice
-              struct<a:int> | {"a": 1, "z": 2} | v.z: the type struct<a:int> has no such field
-              struct<a:array<struct<b:date>>> | {"a": [{"b": "soon"}]} | v.a[1].b: 'soon'
+                  int | 1.5 | would be rounded
+                  int | 0x10 | not a value of type int
+                  int | 1_000 | not a value of type int
+                  int | 2147483648 | does not fit
+                  int | N/A | not a value of type int
+                  int | - | not a value of type int
+                  int | . | not a value of type int
+                  bigint | 1.23457E+11 | exponent
+                  decimal(6,2) | 1.239 | would be rounded
+                  decimal(6,2) | 1e-3 | would be rounded
+                  decimal(6,2) | 10000 | does not fit
+                  decimal(6,2) | . | not a value
+                  double | 9007199254740993 | does not fit
+                  double | 3.14159265358979323846264 | does not fit
+                  double | 1e999 | does not fit
+                  double | 1e-999 | does not fit
+                  double | 1_0.5 | not a value
+                  float | 16777217 | does not fit
+                  float | 35.793840935083054 | does not fit
+                  float | 1234567.89 | does not fit
+          float | 1e39 | does not fit
+                  boolean | maybe | true or false
+                  date | 2023-02-29 | not a value of type date
+                  date | 01/02/03 | 01/02/03
+                  date | 2024-01-15 10:30:00 | time of day
+                  date | infinity | not a value
+                  date | 12024-01-01 | not a value
+                  date | 0000-01-01 | not a value
+                  timestamp | 2024-01-15 10:30:00.1234567 | microseconds
+                  timestamp | 2024-01-15 24:00:00 | not a value
+                  timestamp | 2024-01-15 10:30:00 JST | not a value
+                  timestamp | infinity | not a value
+                  timestamp | epoch | not a value
+              timestamp | 0000-01-01T00:00:00.000000 | not a value
+                  timestamptz | 2024-03-10 02:30:00 | change of clocks
+                  timestamptz | 2024-11-03 01:30:00 | change of clocks
+                  binary | not base64! | base64
+                  array<int> | [1, 2.5] | v[2]: '2.5' would be rounded
+                  array<int> | 3 | JSON array
+                  array<int> | [1 | JSON array
+                  map<int,int> | {"x": 1} | v.x: 'x' is not
+                  map<int,int> | {"1": 1, "01": 2} | not a value of type map
+                  map<string,int> | {"a": 1, "a": 2} | twice
+                  struct<a:int> | {"a": 1, "z": 2} | v.z: the type struct<a:int> has no such field
+                  struct<a:array<struct<b:date>>> | {"a": [{"b": "soon"}]} | v.a[1].b: 'soon'
           """)
   void isRefused(String type, String text, String reason) {
     Problem problem =

@@ -25,6 +25,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rules load what arrives. Time stands still until a test moves it. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux reports moves and open files")
@@ -141,6 +143,53 @@ class WatchTest {
     Files.writeString(copy, "2,b\n", StandardOpenOption.APPEND);
 
     awaitRows("1|a", "2|b");
+  }
+
+  @Test
+  void aFileThatIsRenamedOnceItIsWholeTakesThePlaceOfItsStart() throws IOException {
+    firn.apply(PROJECT.formatted(""));
+    watch();
+    Path file = firn.write("landing/raw/a.csv.sending", "id,note\n1,a\n");
+    awaitRows("1|a");
+    firn.close();
+
+    Files.move(
+        Files.writeString(file, "2,b\n", StandardOpenOption.APPEND), file.resolveSibling("a.csv"));
+    open();
+    watch();
+
+    awaitRows("1|a", "2|b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"on-changed-file: replace", "mode: overwrite"})
+  void aSlowCorrectionThatTurnsOutBadLeavesTheOldRows(String option) throws IOException {
+    firn.apply(PROJECT.formatted("").replace("into: db.t", "into: db.t, " + option));
+    watch();
+    Path file =
+        Files.move(firn.write("a.csv", "id,note\n1,a\n2,b\n"), root.resolve("landing/raw/a.csv"));
+    awaitRows("1|a", "2|b");
+    Files.writeString(file, "id,note\n3,c\n");
+    awaitRows("3|c");
+    Files.writeString(file, "4,d\n", StandardOpenOption.APPEND);
+    awaitRows("3|c", "4|d");
+
+    Files.writeString(file, "bad,e\n", StandardOpenOption.APPEND);
+
+    awaitRows("1|a", "2|b");
+  }
+
+  @Test
+  void aTableIsNotBoundByTheStartOfItsFirstFile() throws IOException {
+    firn.apply(PROJECT.formatted("").replaceFirst("tables:.*\n", ""));
+    watch();
+    Path file = firn.write("landing/raw/a.csv", "id,no");
+    until(() -> assertThat(receipts).anyMatch(receipt -> receipt.created() != null));
+
+    Files.writeString(file, "te\n1,a\n", StandardOpenOption.APPEND);
+
+    until(() -> assertThat(receipts).anyMatch(receipt -> receipt.rows() == 1));
+    assertThat(firn.columnsOf("db.t")).isEqualTo("id bigint, note string");
   }
 
   @Test

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.firn.core.error.FirnException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,16 @@ class StateDatabaseTest {
                   sql -> sql.list("PRAGMA synchronous", row -> row.getInt(1))))
           .containsExactly(2);
     }
+  }
+
+  @Test
+  void aMovedHomeIsRefusedUntilItsOldPathLeadsToIt(@TempDir Path folder) throws IOException {
+    StateDatabase.open(Home.create(folder.resolve("old"))).close();
+    Home moved = Home.create(Files.move(folder.resolve("old"), folder.resolve("new")));
+
+    assertThatThrownBy(() -> StateDatabase.open(moved)).hasMessageContaining("copied or moved");
+    Files.createSymbolicLink(folder.resolve("old"), moved.root());
+    StateDatabase.open(moved).close();
   }
 
   @Test

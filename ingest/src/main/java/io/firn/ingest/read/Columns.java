@@ -17,9 +17,11 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -36,6 +38,7 @@ public final class Columns {
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, Integer> byEssence = new HashMap<>();
   private final Map<String, Integer> found = new HashMap<>();
+  private final Set<String> optional = new HashSet<>();
 
   private Columns(
       String owner, List<Field> fields, List<List<String>> aliases, LoadOptions options) {
@@ -60,6 +63,12 @@ public final class Columns {
         table.fields(),
         table.columns().values().stream().map(ColumnDefinition::aliases).toList(),
         options);
+  }
+
+  /** Lets a file lack some columns, whatever the options say. */
+  public Columns excusing(Set<String> names) {
+    optional.addAll(names);
+    return this;
   }
 
   /** The fields of a struct within these columns. */
@@ -170,6 +179,7 @@ public final class Columns {
     return IntStream.range(0, size())
         .filter(column -> cells.get(column) == NONE)
         .mapToObj(column -> fields.get(column).name())
+        .filter(name -> !optional.contains(name))
         .toList();
   }
 

@@ -86,7 +86,7 @@ record CsvReader(TextFile text, CsvLayout layout, FileOptions options) implement
                   || IntStream.range(0, known.length)
                       .anyMatch(
                           i ->
-                              guesses.get(i).isEmpty()
+                              guesses.get(i).needsMore(custom(), options)
                                   && known[i] == Columns.NONE
                                   && !header.get(i).isBlank());
             });

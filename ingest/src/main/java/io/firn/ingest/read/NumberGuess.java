@@ -46,6 +46,10 @@ final class NumberGuess {
     return withPoint.addJson(text);
   }
 
+  boolean isInDoubt(Spelling.Custom custom, FileOptions options) {
+    return !withPoint.isSpoilt() && Signs.isMarkInDoubt(signs, custom, options);
+  }
+
   void merge(NumberGuess other) {
     merged.merge(other.settled());
   }

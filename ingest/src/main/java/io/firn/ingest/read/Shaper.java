@@ -3,6 +3,7 @@ package io.firn.ingest.read;
 import static io.firn.core.type.Scalar.STRING;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
 import io.firn.core.Names;
 import io.firn.core.TableName;
 import io.firn.core.error.Place;
@@ -90,6 +91,12 @@ public record Shaper(TableName name, TableDefinition table, LoadOptions options)
         sample.guesses(),
         sample.hasHeader(),
         place);
+  }
+
+  /** The columns that only some of the files bring, and that the others may therefore lack. */
+  public Set<String> extras(TableDefinition wanted, Collection<Sample> samples) {
+    TableDefinition base = table.columns().isEmpty() ? shape(withCommonestHeader(samples)) : table;
+    return Sets.difference(wanted.columns().keySet(), base.columns().keySet());
   }
 
   /** The names in a file that the table has no column for. */

@@ -98,14 +98,16 @@ public final class Signs {
         .collect(toMap(column -> fields.get(column).name(), seen::get));
   }
 
+  static boolean isMarkInDoubt(Set<Sign> signs, Spelling.Custom custom, FileOptions options) {
+    return options.decimalMark() == null
+        && (signs.contains(Sign.DOUBTFUL_COMMA)
+            || (signs.contains(Sign.DOUBTFUL_POINT) && custom == Spelling.Custom.SEMICOLONS))
+        && Collections.disjoint(
+            signs, EnumSet.of(Sign.DECIMAL_POINT, Sign.DECIMAL_COMMA, Sign.GROUPING_POINTS));
+  }
+
   private boolean isInDoubt(Set<Sign> signs) {
-    boolean markInDoubt =
-        signs.contains(Sign.DOUBTFUL_COMMA)
-            || (signs.contains(Sign.DOUBTFUL_POINT) && custom == Spelling.Custom.SEMICOLONS);
-    return (markInDoubt
-            && options.decimalMark() == null
-            && Collections.disjoint(
-                signs, EnumSet.of(Sign.DECIMAL_POINT, Sign.DECIMAL_COMMA, Sign.GROUPING_POINTS)))
+    return isMarkInDoubt(signs, custom, options)
         || (signs.contains(Sign.DOUBTFUL_ORDER)
             && options.dateFormat() == null
             && Collections.disjoint(signs, EnumSet.of(Sign.DAY_FIRST, Sign.MONTH_FIRST)));

@@ -126,8 +126,7 @@ final class BadValues {
         || signs.contains(Sign.DECIMAL_COMMA)
         || signs.contains(Sign.GROUPING_POINTS)
         || (signs.contains(Sign.DOUBTFUL_POINT)
-            && !type.isWhole()
-            && !(type instanceof DecimalType decimal && decimal.scale() < 3))) {
+            && !isRounded(type, value.replaceAll("[^0-9.]", "")))) {
       return Optional.of(
           new BadText(
               subject
@@ -165,18 +164,17 @@ final class BadValues {
     String subject = Words.quote(value);
     if (type.isNumber()
         && value.matches("[+-]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]{1,3})?")) {
-      int places = new BigDecimal(value).stripTrailingZeros().scale();
+
       if (type.isWhole() && value.matches(".*[eE].*")) {
         return new BadText(
             subject + " has an exponent, so digits may have been cut off",
             "write the number in full; in a spreadsheet, format the column as text");
       }
-      if (!type.isFloating()
-          && places > (type instanceof DecimalType decimal ? decimal.scale() : 0)) {
+      if (isRounded(type, value)) {
         return new BadText(
             subject + " would be rounded in a column of type " + type,
             "round it yourself, or use a decimal with "
-                + Words.count(places, "place")
+                + Words.count(places(value), "place")
                 + (value.matches(".*\\.[0-9]{3}")
                     ? "; if the point groups thousands, set 'decimal-mark' to comma"
                     : ""));
@@ -205,6 +203,15 @@ final class BadValues {
     return new BadText(
         subject + " is not a value of type " + type,
         "write it like " + example(type) + ", or leave it empty for null");
+  }
+
+  private static boolean isRounded(DataType type, String number) {
+    return !type.isFloating()
+        && places(number) > (type instanceof DecimalType decimal ? decimal.scale() : 0);
+  }
+
+  private static int places(String number) {
+    return new BigDecimal(number).stripTrailingZeros().scale();
   }
 
   private static String example(DataType type) {

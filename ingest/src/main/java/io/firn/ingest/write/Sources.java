@@ -46,10 +46,10 @@ final class Sources implements AutoCloseable {
   /** Rows that did not even fit the columns. */
   final Rejects misfits;
 
-  Sources(Workshop workshop, TableDefinition table) throws IOException {
+  Sources(Workshop workshop, TableDefinition table, Set<String> extras) throws IOException {
     this.workshop = workshop;
     this.table = table;
-    this.columns = Columns.of(workshop.table(), table, workshop.options());
+    this.columns = Columns.of(workshop.table(), table, workshop.options()).excusing(extras);
     this.stage = new Stage(workshop.newPath(), columns.size());
     this.misfits = new Rejects(workshop.newPath());
   }

@@ -88,7 +88,7 @@ public record Workshop(
       return new Batch(
           Optional.of(layout),
           Optional.empty(),
-          write(layout, files, Optional.empty()).orElseThrow(),
+          write(layout, files, Set.of(), Optional.empty()).orElseThrow(),
           Map.of());
     }
     Map<Long, Problem> failures = new HashMap<>();
@@ -149,6 +149,7 @@ public record Workshop(
         write(
             layout,
             List.copyOf(samples.keySet()),
+            shaper.extras(wanted, samples.values()),
             Optional.of(
                     Sets.difference(wanted.columns().keySet(), current.columns().keySet())
                         .immutableCopy())
@@ -222,8 +223,9 @@ public record Workshop(
   }
 
   private Optional<Written> write(
-      Layout layout, List<DataReader> files, Optional<Set<String>> guessed) throws IOException {
-    try (Sources sources = new Sources(this, layout.definition())) {
+      Layout layout, List<DataReader> files, Set<String> extras, Optional<Set<String>> guessed)
+      throws IOException {
+    try (Sources sources = new Sources(this, layout.definition(), extras)) {
       BatchWriter writer = new BatchWriter(this, layout, sources, guessed);
       for (DataReader file : files) {
         sources.add(file);

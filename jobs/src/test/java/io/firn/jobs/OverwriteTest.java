@@ -1,0 +1,91 @@
+package io.firn.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.firn.core.Progress;
+import io.firn.ingest.Receipt;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OverwriteTest {
+  private static final String OVERWRITE = "mode=overwrite";
+
+  @AutoClose TestFirn firn;
+  private String table;
+
+  @BeforeEach
+  void open(@TempDir Path root) {
+    firn = new TestFirn(root);
+    table = firn.table("columns: {id: int, part: string}");
+    firn.load(table, firn.write("old.csv", "id,part\n1,a\n2,b\n"));
+  }
+
+  @Test
+  void replacesTheTableOnceForAllFilesEvenThoseThatAreUnchanged() {
+    List<Path> files =
+        List.of(firn.write("a.csv", "id,part\n3,a\n"), firn.write("b.csv", "id,part\n4,a\n"));
+    firn.load(table, files, OVERWRITE);
+    assertThat(ids()).containsExactly("3", "4");
+    assertThat(firn.load(table, files, OVERWRITE).snapshot()).isNull();
+
+    firn.write("b.csv", "id,part\n5,a\n");
+    firn.load(table, files, OVERWRITE);
+
+    assertThat(ids()).containsExactly("3", "5");
+    assertThat(firn.rows("SELECT outcome FROM firn.loads ORDER BY id"))
+        .containsExactly("overwritten", "overwritten", "overwritten", "loaded", "loaded");
+  }
+
+  @Test
+  void replacesOnlyThePartitionsThatItWrites() {
+    table = firn.table("columns: {id: int, part: string}, partition-by: [part]");
+    firn.loadText(table, "csv", "id,part\n1,a\n2,b\n3,\n");
+
+    firn.loadText(table, "csv", "id,part\n4,b\n5,\n", OVERWRITE);
+    assertThat(ids()).containsExactly("1", "4", "5");
+
+    firn.loadText(table, "csv", "id,part\n6,c\n", OVERWRITE, "overwrite-scope=table");
+    assertThat(ids()).containsExactly("6");
+  }
+
+  @Test
+  void needsAllOfItsFilesAndSomeRows() {
+    Receipt half =
+        firn.load(
+            table,
+            List.of(firn.write("a.csv", "id,part\n3,a\n"), firn.write("b.csv", "id,part\nx,a\n")),
+            OVERWRITE);
+    Path empty = firn.write("empty.csv", "id,part\n");
+
+    assertThat(half.problems()).hasSize(2);
+    assertThat(firn.refusal(table, empty, OVERWRITE).fix()).contains("allow-empty");
+    assertThat(firn.refusal(table, "csv", "id,part\nx,a\n", OVERWRITE, "on-bad-row=reject").fix())
+        .contains("allow-empty");
+    assertThat(ids()).containsExactly("1", "2");
+
+    firn.load(table, empty, OVERWRITE, "allow-empty=true");
+    assertThat(ids()).isEmpty();
+  }
+
+  @Test
+  void canBeUndoneOnlyWhileItIsTheLastChange() {
+    firn.loadText(table, "csv", "id,part\n3,a\n", OVERWRITE);
+    firn.firn.undo(2, Progress.NONE);
+    assertThat(ids()).containsExactly("1", "2");
+    assertThat(firn.load(table, firn.root.resolve("old.csv")).rows()).isZero();
+
+    firn.loadText(table, "csv", "id,part\n4,a\n", OVERWRITE);
+    firn.loadText(table, "csv", "id,part\n5,a\n");
+    assertThatThrownBy(() -> firn.firn.undo(3, Progress.NONE))
+        .hasMessageContaining("has changed since");
+  }
+
+  private List<String> ids() {
+    return firn.rows("SELECT id FROM " + table + " ORDER BY id");
+  }
+}

@@ -23,13 +23,27 @@ record Bench(Plan plan, Firn firn, Spark spark, DuckDb duckDb) implements AutoCl
     return Files.createDirectories(firn.folder().resolve(name));
   }
 
-  /** A workload's file at this run's scale, times a factor. It is made once and kept. */
-  Path largeFile(Workload workload, int factor) throws IOException {
-    long rows = plan.scaled(workload.fullRows()) * factor;
-    Path file = plan.work().resolve("%d-%d-%s".formatted(plan.seed(), rows, workload.fileName()));
+  interface Maker {
+    void write(Path file) throws IOException, SQLException;
+  }
+
+  /** A workload's file at this run's scale, times a factor. */
+  Path largeFile(Workload workload, int factor) throws IOException, SQLException {
+    return fileOfRows(workload, plan.scaled(workload.fullRows()) * factor);
+  }
+
+  Path fileOfRows(Workload workload, long rows) throws IOException, SQLException {
+    return kept(
+        "%d-%d-%s".formatted(plan.seed(), rows, workload.fileName()),
+        file -> workload.write(file, new SplittableRandom(plan.seed()), 0, rows));
+  }
+
+  /** An input that is made once and kept between runs, so its name must tell its content. */
+  Path kept(String name, Maker maker) throws IOException, SQLException {
+    Path file = plan.work().resolve(name);
     if (!Files.exists(file)) {
-      Path partial = firn.folder().resolve(file.getFileName());
-      workload.write(partial, new SplittableRandom(plan.seed()), 0, rows);
+      Path partial = firn.folder().resolve(name);
+      maker.write(partial);
       Files.move(partial, file);
     }
     return file;
@@ -52,7 +66,12 @@ record Bench(Plan plan, Firn firn, Spark spark, DuckDb duckDb) implements AutoCl
   /** Fails unless each table, named with its catalog, holds just the rows of the input files. */
   void verify(Workload workload, List<Path> inputs, String... tables)
       throws IOException, SQLException {
-    Checksums expected = duckDb.checksums(workload, workload.duckDbScan(inputs));
+    verify(workload, workload.duckDbScan(inputs), tables);
+  }
+
+  /** Fails unless each table holds just the rows that DuckDB gets from a scan. */
+  void verify(Workload workload, String scan, String... tables) throws IOException, SQLException {
+    Checksums expected = duckDb.checksums(workload, scan);
     for (String table : tables) {
       List<Path> files =
           Lists.transform(spark.files(table), task -> Path.of(task.file().location()));

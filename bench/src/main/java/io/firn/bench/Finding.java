@@ -1,9 +1,20 @@
 package io.firn.bench;
 
 import java.math.BigDecimal;
+import java.util.Optional;
 
-/** One line of the report: a figure, the times behind it, and whether it reaches its target. */
-record Finding(String work, String basis, String figure, String target, boolean met) {
+/** One line of the report: a figure, the times behind it, and its target if it has one. */
+record Finding(String work, String basis, String figure, Optional<Target> target) {
+  record Target(String bound, boolean met) {}
+
+  private Finding(String work, String basis, String figure, String bound, boolean met) {
+    this(work, basis, figure, Optional.of(new Target(bound, met)));
+  }
+
+  static Finding withoutTarget(String work, String basis, double value, String unit) {
+    return new Finding(work, basis, Report.number(value) + unit, Optional.empty());
+  }
+
   static Finding atLeast(String work, String basis, double value, double target, String unit) {
     return new Finding(
         work, basis, Report.number(value) + unit, "≥ " + plain(target) + unit, value >= target);

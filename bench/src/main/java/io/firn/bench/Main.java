@@ -23,16 +23,20 @@ import picocli.CommandLine.Spec;
         "Runs Firn beside Spark and DuckDB, checks that they agree, and prints the ratios.")
 public final class Main implements Callable<Integer> {
   private static final Map<String, Case> CASES =
-      ImmutableMap.of(
-          "orders", new BulkLoad(new Orders(), List.of(), 4, 1.15),
-          "orders-by-month", new BulkLoad(new Orders(), List.of("month(order_date)"), 4, 1.15),
-          "events-by-day", new BulkLoad(new Events(), List.of("day(event_time)"), 2.5, 1.5),
-          "small-warm", new SmallWarmLoad(),
-          "small-arrival", new SmallArrival(),
-          "small-cold", new SmallColdLoad(),
-          "many-files", new ManyFiles(),
-          "tenfold", new TenfoldLoad(List.of()),
-          "tenfold-by-day", new TenfoldLoad(List.of("day(order_date)")));
+      ImmutableMap.<String, Case>builder()
+          .put("orders", new BulkLoad(new Orders(), List.of(), 4, 1.15))
+          .put("orders-by-month", new BulkLoad(new Orders(), List.of("month(order_date)"), 4, 1.15))
+          .put("orders-variants", new OrdersVariants())
+          .put("events-by-day", new BulkLoad(new Events(), List.of("day(event_time)"), 2.5, 1.5))
+          .put("wide", new BulkLoad(new Wide(), List.of(), 4, 1.15))
+          .put("workbook", new WorkbookLoad())
+          .put("small-warm", new SmallWarmLoad())
+          .put("small-arrival", new SmallArrival())
+          .put("small-cold", new SmallColdLoad())
+          .put("many-files", new ManyFiles())
+          .put("tenfold", new TenfoldLoad(List.of()))
+          .put("tenfold-by-day", new TenfoldLoad(List.of("day(order_date)")))
+          .buildOrThrow();
 
   static final class Names implements Iterable<String> {
     @Override

@@ -13,12 +13,9 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 
 /** CSV with Japanese text and some quoting, its dates spread at random over a year. */
-record Orders() implements Workload {
+record Orders() implements CsvWorkload {
   private static final List<String> PRODUCTS =
       List.of(
           "ノートパソコン",
@@ -70,7 +67,7 @@ record Orders() implements Workload {
   public void write(Path file, SplittableRandom random, long firstRow, long rows)
       throws IOException {
     try (Writer out = Files.newBufferedWriter(file)) {
-      out.write(columns().stream().map(Column::name).collect(joining(",", "", "\n")));
+      out.write(header());
       for (long row = 0; row < rows; row++) {
         out.write(line(firstRow + row + 1, random));
       }
@@ -104,22 +101,5 @@ record Orders() implements Workload {
 
   private static String pick(List<String> choices, SplittableRandom random) {
     return choices.get(random.nextInt(choices.size()));
-  }
-
-  @Override
-  public String duckDbScan(List<Path> files) {
-    return "read_csv(%s, auto_detect = false, header = true, quote = '\"', escape = '\"', columns = %s)"
-        .formatted(DuckDb.list(files), DuckDb.struct(columns()));
-  }
-
-  @Override
-  public Dataset<Row> sparkScan(SparkSession session, Path file) {
-    return session
-        .read()
-        .schema(sparkSchema())
-        .option("mode", "FAILFAST")
-        .option("header", true)
-        .option("escape", "\"")
-        .csv(file.toString());
   }
 }

@@ -46,8 +46,8 @@ final class Report {
             finding.work(),
             finding.basis(),
             finding.figure(),
-            finding.target(),
-            finding.met() ? "met" : "**missed**")
+            finding.target().map(Finding.Target::bound).orElse("none"),
+            finding.target().map(target -> target.met() ? "met" : "**missed**").orElse(""))
         .collect(joining(" | ", "| ", " |"));
   }
 

@@ -57,6 +57,30 @@ class ChangesIT {
     assertBothRead(lab, table, rows(60, 70));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"plain |", "by_region | region"})
+  void overwriteAndItsUndo(String name, String partitionBy, Lab lab) throws Exception {
+    String table = "overwritten." + name;
+    lab.declare(new TableSpec(table, COLUMNS, Stream.ofNullable(partitionBy).toList()));
+    lab.load(table, List.of(rows(0, 20)));
+    // One row, so that it touches one partition of the three.
+    List<Map<String, Object>> east = rows(30, 31);
+    List<Map<String, Object>> expected = new ArrayList<>(east);
+    if (partitionBy != null) {
+      rows(0, 20).stream().filter(row -> !"east".equals(row.get("region"))).forEach(expected::add);
+    }
+
+    List<Long> loads =
+        lab.server()
+            .load(table, List.of(lab.file(TextFormat.JSONL, east)), Map.of("mode", "overwrite"));
+    assertBothRead(lab, table, expected);
+
+    lab.server().undo(loads.get(0));
+    assertBothRead(lab, table, rows(0, 20));
+  }
+
   @Test
   void schemaEvolution(Lab lab) throws Exception {
     String table = "evolved.columns";

@@ -98,6 +98,16 @@ class ShapesTest {
   }
 
   @Test
+  void aColumnWithNoNameIsKeptOnlyIfItHasValues() {
+    assertThat(
+            firn.loadText("db.a", "csv", ",id,,name,\n" + ",1,,a,\n".repeat(3000) + ",2,late,b,\n")
+                .created())
+        .extracting(Field::name)
+        .containsExactly("id", "column_3", "name");
+    assertThat(firn.rows("SELECT * FROM db.a WHERE id = 2")).containsExactly("2|late|b");
+  }
+
+  @Test
   void tabsWinInATsvFile() {
     assertThat(firn.loadText("db.a", "tsv", "name\tcity, state, land\na\tx, y, z\n").created())
         .extracting(Field::name)

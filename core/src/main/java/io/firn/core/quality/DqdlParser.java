@@ -105,7 +105,7 @@ final class DqdlParser {
           Words.didYouMean(name, known, "use one of " + String.join(", ", known)));
     }
     next++;
-    return RuleType.values()[known.indexOf(name)];
+    return List.of(RuleType.values()).get(known.indexOf(name));
   }
 
   private Condition condition() {

@@ -87,17 +87,12 @@ record CsvReader(TextFile text, CsvLayout layout, FileOptions options) implement
                       .anyMatch(
                           i ->
                               guesses.get(i).needsMore(custom(), options)
-                                  && known[i] == Columns.NONE
-                                  && !header.get(i).isBlank());
+                                  && known[i] == Columns.NONE);
             });
     if (table.size() == 0 && !options.allText()) {
       odd.refuse(sawAll);
     }
-    int width = header.size();
-    while (width > 0 && header.get(width - 1).isBlank() && guesses.get(width - 1).isEmpty()) {
-      width--;
-    }
-    return new Sample(header.subList(0, width), guesses.subList(0, width), true, sawAll);
+    return new Sample(header, guesses, true, sawAll);
   }
 
   @Override

@@ -228,7 +228,10 @@ public record JsonReader(TextFile text, boolean isLines) implements TextReader {
               file().place().atLine(line > 0 ? line : firstLine - 1 + e.getLocation().getLineNr()),
               "this is not JSON: "
                   + e.getOriginalMessage()
-                      .replaceFirst("(?s) *\\(start marker.*|: (was expecting \\(|enable ).*", ""),
+                      .replaceFirst(
+                          "(?s) *\\(start marker.*|: (maybe a|expected a valid|was expecting"
+                              + " \\(|enable ).*",
+                          ""),
               "write one whole JSON object a line")
           .because(e);
     }

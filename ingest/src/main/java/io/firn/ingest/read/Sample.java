@@ -12,4 +12,9 @@ import java.util.List;
 public record Sample(List<String> names, List<Guess> guesses, boolean hasHeader, boolean whole) {
   /** How many rows are enough for a first guess. */
   static final int ROWS = 2_000;
+
+  /** Whether a column has neither a name nor a value, as spreadsheets leave them beside a table. */
+  boolean isPadding(int cell) {
+    return hasHeader && names.get(cell).isBlank() && guesses.get(cell).isEmpty();
+  }
 }

@@ -52,6 +52,9 @@ public record Shaper(TableName name, TableDefinition table, LoadOptions options)
       List<String> spelt = fresh.stream().map(sample.names()::get).toList();
       List<String> names = Names.distinct(spelt, columns.keySet());
       for (int i = 0; i < fresh.size(); i++) {
+        if (sample.isPadding(fresh.get(i))) {
+          continue;
+        }
         found[fresh.get(i)] = columns.size();
         columns.put(
             names.get(i),
@@ -61,6 +64,7 @@ public record Shaper(TableName name, TableDefinition table, LoadOptions options)
         guesses.add(new Guess());
       }
       IntStream.range(0, found.length)
+          .filter(cell -> found[cell] != Columns.NONE)
           .forEach(cell -> guesses.get(found[cell]).merge(sample.guesses().get(cell)));
       known = fresh.isEmpty() ? known : Columns.of(name, table.with(columns), options);
     }
@@ -165,7 +169,10 @@ public record Shaper(TableName name, TableDefinition table, LoadOptions options)
                 byHeader
                     .computeIfAbsent(
                         sample.hasHeader()
-                            ? sample.names().stream().map(Names::essence).collect(toSet())
+                            ? sample.names().stream()
+                                .filter(name -> !name.isBlank())
+                                .map(Names::essence)
+                                .collect(toSet())
                             : Set.of(),
                         unused -> new ArrayList<>())
                     .add(sample));

@@ -130,10 +130,9 @@ final class BadValues {
       return Optional.of(
           new BadText(
               subject
-                  + " is not a value of type "
+                  + " is unclear as a value of type "
                   + type
-                  + " as its column is written, which leaves open or gainsays what its commas and"
-                  + " points mean",
+                  + ": its column does not settle what commas and points mean",
               "set 'decimal-mark' (--decimal-mark) to point or comma, or write the whole column one"
                   + " way"));
     }
@@ -143,10 +142,9 @@ final class BadValues {
       return Optional.of(
           new BadText(
               subject
-                  + " is not a value of type "
+                  + " is unclear as a value of type "
                   + type
-                  + " as its column is written, which does not settle the order of day, month and"
-                  + " year",
+                  + ": its column does not settle the order of day, month and year",
               "set 'date-format', such as --date-format dd/MM/yyyy or --date-format MM/dd/yyyy"));
     }
     return type.isTime()

@@ -110,7 +110,7 @@ final class BatchWriter {
               .unsteady()
               .apply(part.load())
               .or(() -> pass.failure(part))
-              .or(() -> tooManyRejects(part, result(part, pass, rejects)));
+              .or(() -> tooManyRejects(result(part, pass, rejects)));
       problem.ifPresent(cause -> sources.fail(part, cause));
       stands &= problem.isEmpty();
     }
@@ -134,7 +134,7 @@ final class BatchWriter {
     return stands;
   }
 
-  private Optional<Problem> tooManyRejects(Part part, Written.Result result) {
+  private Optional<Problem> tooManyRejects(Written.Result result) {
     BadRowLimit limit = workshop.options().maxBadRows();
     long all = result.rows() + result.rejected();
     return result

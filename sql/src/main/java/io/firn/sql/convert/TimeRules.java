@@ -58,7 +58,13 @@ final class TimeRules {
       return fromCalendar(text, to, spelling);
     }
     // The digits after the point that still make whole microseconds; nanoseconds must end in zeros.
-    int places = 6 - 3 * unit.ordinal();
+    int places =
+        switch (unit) {
+          case S -> 6;
+          case MS -> 3;
+          case US -> 0;
+          case NS -> -3;
+        };
     String form =
         places < 0
             ? " *-?(?:[0-9]{1,18}000|0) *"

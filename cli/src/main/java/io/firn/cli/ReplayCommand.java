@@ -51,6 +51,11 @@ final class ReplayCommand implements Callable<Integer> {
                     + replayed.stillRejected()
                     + " still in "
                     + replayed.table().rejects()
+                    + (replayed.overwritten() == 0
+                        ? ""
+                        : ", of which "
+                            + replayed.overwritten()
+                            + " cannot be replayed, as an overwrite came after their load")
                     + "."));
     return replayed.problems().isEmpty() ? 0 : 1;
   }

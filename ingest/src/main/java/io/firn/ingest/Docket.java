@@ -37,9 +37,14 @@ record Docket(Map<Long, Entry> numbered, List<Entry> skipped, List<Candidate> de
                             .orElse(Verdict.NEW)))
             .toList();
     // An overwrite that left out the files which it had loaded before would take their rows away.
+    // One that a person asks for must also take away what other files brought.
     boolean loadsAll =
         options.overwrites()
-            && judged.stream().anyMatch(entry -> entry.verdict.skippedFor() == null);
+            && (judged.stream().anyMatch(entry -> entry.verdict.skippedFor() == null)
+                || (request.rule() == null
+                    && table
+                        .filter(found -> ledger.loadedInto(found).size() > files.size())
+                        .isPresent()));
     boolean holdsCopies =
         !request.force() && options.onSameContent() == LoadOptions.OnSameContent.HOLD;
 

@@ -8,11 +8,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What loading a table's rejects again did.
  *
+ * @param overwritten how many of the rows still rejected were left because an overwrite came after
+ *     their load
  * @param problems why some loads' rejects could not be tried at all
  */
 public record Replayed(
     TableName table,
     long loaded,
     long stillRejected,
+    long overwritten,
     @Nullable Long snapshot,
     List<Problem> problems) {}

@@ -27,6 +27,7 @@ import io.firn.ingest.write.Workshop;
 import io.firn.ingest.write.Written;
 import io.firn.lake.Changes;
 import io.firn.lake.LakeTable;
+import io.firn.lake.NewFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -36,10 +37,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +56,8 @@ final class Replayer {
   private final Progress progress;
   private final List<Problem> problems = new ArrayList<>();
   private long loaded;
-  private long stillRejected;
+  private long rejected;
+  private long overwritten;
   private @Nullable Long snapshot;
 
   Replayer(Loader.Parts parts, Lanes.Lane lane, Path folder, Progress progress) {
@@ -81,27 +85,32 @@ final class Replayer {
                 .filter(load -> load.rows().rejected() > 0)
                 .toList(),
             Load::id);
-    Map<LoadOptions, Map<Long, Reading>> groups = new LinkedHashMap<>();
+    // A load that an overwrite came after is written alone, to see where its rows fall.
+    record Group(LoadOptions options, @Nullable Load beforeOverwrite) {}
+    Map<Group, Map<Long, Reading>> groups = new LinkedHashMap<>();
     Map<Long, List<Long>> lines =
-        loads.isEmpty() || parts.lake().find(name.rejects()).isEmpty()
+        parts.lake().find(name.rejects()).isEmpty()
             ? Map.of()
             : fetch(name.rejects(), loads.keySet());
     for (long id : lines.keySet()) {
+      Load load = requireNonNull(loads.get(id));
       Reading reading = Json.read(parts.ledger().reading(id), Reading.class);
       LoadOptions options =
           optionsNow
-              .apply(
-                  requireNonNull(loads.get(id)),
-                  Binder.defaults(LoadOptions.class).with(reading.options()))
+              .apply(load, Binder.defaults(LoadOptions.class).with(reading.options()))
               .with(
                   JsonNodeFactory.instance
                       .objectNode()
                       .put("mode", "append")
                       .put("on-bad-row", "reject")
                       .putNull("max-bad-rows"));
-      groups.computeIfAbsent(options, unused -> new LinkedHashMap<>()).put(id, reading);
+      groups
+          .computeIfAbsent(
+              new Group(options, parts.ledger().hasOverwriteAfter(load, table) ? load : null),
+              unused -> new LinkedHashMap<>())
+          .put(id, reading);
     }
-    for (Map.Entry<LoadOptions, Map<Long, Reading>> group : groups.entrySet()) {
+    for (Map.Entry<Group, Map<Long, Reading>> group : groups.entrySet()) {
       List<DataReader> readers = new ArrayList<>();
       for (Map.Entry<Long, Reading> load : group.getValue().entrySet()) {
         long id = load.getKey();
@@ -116,22 +125,23 @@ final class Replayer {
                 rows,
                 load.getValue().csv(),
                 load.getValue().custom(),
-                group.getKey().file(),
+                group.getKey().options().file(),
                 requireNonNull(lines.get(id))));
       }
       commit(
           new Workshop(
               parts.workshop(),
               name,
-              group.getKey(),
+              group.getKey().options(),
               true,
               folder,
               id -> Optional.empty(),
               id -> requireNonNull(group.getValue().get(id)).signs(),
               progress),
-          readers);
+          readers,
+          group.getKey().beforeOverwrite());
     }
-    return new Replayed(name, loaded, stillRejected, snapshot, problems);
+    return new Replayed(name, loaded, rejected - loaded, overwritten, snapshot, problems);
   }
 
   /** Writes each load's rejected text to a file, and gives their lines. */
@@ -148,6 +158,8 @@ final class Replayer {
                   .formatted(rejects.database(), rejects.table()),
               row -> {
                 long load = row.get(0).asLong();
+                rejected++;
+                overwritten += loads.contains(load) ? 0 : 1;
                 try {
                   if (loads.contains(load)) {
                     if (!lines.containsKey(load)) {
@@ -167,10 +179,15 @@ final class Replayer {
     return lines;
   }
 
-  private void commit(Workshop workshop, List<DataReader> readers) throws IOException {
+  private void commit(Workshop workshop, List<DataReader> readers, @Nullable Load beforeOverwrite)
+      throws IOException {
     Workshop.Batch batch = workshop.write(lane.table(), readers);
     Written written = batch.written();
     problems.addAll(written.failures().values());
+    if (beforeOverwrite != null && meetsLaterOverwrite(beforeOverwrite, written.files())) {
+      overwritten += beforeOverwrite.rows().rejected();
+      return;
+    }
     lane.reshape(batch.layout(), batch.evolution());
     // All of a load's rejects are written anew, so that those which stay get today's reason.
     Debt rejects =
@@ -183,7 +200,22 @@ final class Replayer {
                 Changes.NONE.plus(written.files()))
             .orElse(snapshot);
     loaded += written.results().values().stream().mapToLong(Written.Result::rows).sum();
-    stillRejected += written.results().values().stream().mapToLong(Written.Result::rejected).sum();
+  }
+
+  /** Whether a load's rows would come back into a partition that was overwritten after it. */
+  private boolean meetsLaterOverwrite(Load load, List<NewFile> files) {
+    LakeTable table = lane.table().orElseThrow();
+    List<FileScanTask> met = table.planPartitionsOf(files);
+    if (met.isEmpty() || !table.layout().definition().trace()) {
+      return !met.isEmpty();
+    }
+    return parts.workshop().engine().get().rowsByLoad(table, met).keySet().stream()
+        .flatMap(id -> parts.ledger().find(id).stream())
+        .anyMatch(
+            other ->
+                other.origin().overwrites()
+                    && other.id() > load.id()
+                    && !Objects.equals(other.snapshot(), load.snapshot()));
   }
 
   private Path fileOf(long load) {

@@ -29,7 +29,6 @@ import java.util.function.Supplier;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.util.StructLikeSet;
 
 /**
  * The earlier loads that one commit takes out of a table or brings back, and the changes to its
@@ -90,10 +89,7 @@ final class Retirement {
           "some of its rows were partitioned another way, so partitions cannot be overwritten",
           "use 'overwrite-scope: table'");
     }
-    StructLikeSet partitions = StructLikeSet.create(spec.partitionType());
-    files.forEach(file -> partitions.add(file.partition()));
-    List<FileScanTask> dropped =
-        live.stream().filter(task -> all || partitions.contains(task.partition())).toList();
+    List<FileScanTask> dropped = all ? live : table.planPartitionsOf(files);
     overwritten = new Changes(List.of(), dropped, true, null);
     Map<Long, Long> lost =
         all || dropped.isEmpty() || !table.layout().definition().trace()

@@ -111,6 +111,8 @@ class NewColumnsTest {
 
     assertThat(firn.refusal(table, "csv", "id,remark,who\n1,a,\n", lenient).render())
         .contains("renamed", "'remark'", "'note'", "aliases");
+    assertThat(firn.refusal(table, "jsonl", "{\"id\": 1, \"a\": 1, \"b\": 2}\n", lenient).cause())
+        .contains("renamed");
     assertThat(firn.refusal(table, "jsonl", "{\"id\": 1, \"notes\": \"a\"}\n", lenient).cause())
         .contains("renamed");
     assertThat(

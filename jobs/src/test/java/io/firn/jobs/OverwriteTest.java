@@ -3,8 +3,11 @@ package io.firn.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.firn.core.Progress;
+import io.firn.core.TableName;
 import io.firn.ingest.Receipt;
+import io.firn.ingest.Replayed;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -51,6 +54,36 @@ class OverwriteTest {
 
     firn.loadText(table, "csv", "id,part\n6,c\n", OVERWRITE, "overwrite-scope=table");
     assertThat(ids()).containsExactly("6");
+  }
+
+  @Test
+  void withFewerFilesTakesTheOthersRowsAway() {
+    Path kept = firn.write("a.csv", "id,part\n3,a\n");
+    firn.load(table, List.of(kept, firn.write("b.csv", "id,part\n4,a\n")), OVERWRITE);
+
+    firn.load(table, kept, OVERWRITE);
+
+    assertThat(ids()).containsExactly("3");
+  }
+
+  @Test
+  void aReplayBringsNothingBackIntoAnOverwrittenPartition() {
+    table = firn.table("columns: {id: int, part: string}, partition-by: [part]");
+    String[] strict = {"on-bad-row=reject", "checks=ColumnValues \"id\" > 0"};
+    firn.loadText(table, "csv", "id,part\n1,a\n2,b\n-1,a\n", strict);
+    firn.loadText(table, "csv", "id,part\n3,b\n-2,b\n", strict);
+    firn.loadText(table, "csv", "id,part\n4,a\n-3,a\n", strict);
+    firn.loadText(table, "csv", "id,part\n5,a\n", OVERWRITE);
+
+    Replayed replayed =
+        firn.firn.replay(
+            TableName.parse(table),
+            JsonNodeFactory.instance.objectNode().put("checks", "IsComplete \"id\""),
+            Progress.NONE);
+
+    assertThat(ids()).containsExactly("-2", "2", "3", "5");
+    assertThat(replayed.stillRejected()).isEqualTo(2);
+    assertThat(replayed.overwritten()).isEqualTo(2);
   }
 
   @Test

@@ -53,6 +53,8 @@ class QualityTest {
           ColumnExists "TOTAL" => TOTAL => sum => is broken
           ColumnNamesMatchPattern "[a-z]+" => + => {2,4} => measures 0.6
           CustomSql "select max(id) from primary" <= 4 => <= => < => measures 4
+          CustomSql "select max(id) from primary where id > 3" = 4 => > 3 => > 9 => no number
+          ColumnDataType "total" = "DOUBLE" where "id < 4" => DOUBLE => INTEGER => '1.10'
           IsComplete "id" => id => total => :5, column total
           IsComplete "total" where "id < 4" => < => <= => :5, column total
           Completeness "code" >= 0.75 => >= => > => measures 0.75

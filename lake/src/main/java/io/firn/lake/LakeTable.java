@@ -16,13 +16,16 @@ import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.StructLikeSet;
 
 /** A table as it was at one moment. */
 public final class LakeTable {
@@ -136,5 +139,16 @@ public final class LakeTable {
 
   TableOperations operations() {
     return operations;
+  }
+
+  /** The live files that may share a partition with some new ones. */
+  public List<FileScanTask> planPartitionsOf(List<NewFile> files) {
+    PartitionSpec spec = layout().spec();
+    StructLikeSet partitions = StructLikeSet.create(spec.partitionType());
+    files.forEach(file -> partitions.add(file.partition()));
+    return plan(Expressions.alwaysTrue()).stream()
+        .filter(
+            task -> task.spec().specId() != spec.specId() || partitions.contains(task.partition()))
+        .toList();
   }
 }

@@ -113,10 +113,9 @@ public record Shaper(TableName name, TableDefinition table, LoadOptions options)
     int[] found = known.find(names);
     List<String> unknown = Columns.unknown(names, found);
     List<String> missing = known.missing(found);
-    // Records may leave keys out, so among them it takes a likeness, or just one name in place of
-    // just one.
+    // Records may leave keys out, so it takes a likeness, or as many new names as missing ones.
     boolean alike =
-        (unknown.size() == 1 && missing.size() == 1)
+        unknown.size() == missing.size()
             || unknown.stream()
                 .map(Names::essence)
                 .anyMatch(

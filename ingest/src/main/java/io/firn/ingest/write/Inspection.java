@@ -8,6 +8,7 @@ import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.quality.Rule;
+import io.firn.core.quality.RuleType;
 import io.firn.engine.Queries;
 import io.firn.lake.Layout;
 import io.firn.lake.NewFile;
@@ -78,6 +79,9 @@ final class Inspection {
         value == null || value.isNull() || value.asText().matches("NaN|-?Infinity")
             ? measure.ofNoRows()
             : Optional.of(new BigDecimal(value.asText()));
+    if (number.isEmpty() && single.type() == RuleType.CUSTOM_SQL) {
+      return List.of("the rule " + single.text() + " is broken: it gives no number");
+    }
     return number.filter(found -> !measure.condition().isMetBy(found)).stream()
         .map(
             found ->

@@ -71,7 +71,7 @@ record RowConditions(TableDefinition table, Instant now) {
     }
     return switch (rule.type()) {
       case COLUMN_LENGTH -> meets("coalesce(length(" + asText(value) + "), 0)", BIGINT, condition);
-      case COLUMN_DATA_TYPE -> hasType(value, condition);
+      case COLUMN_DATA_TYPE -> hasType(value, column.type(), condition);
       case DATA_FRESHNESS -> meets(value, column.type(), asTimes(condition));
       default -> meets(value, column.type(), condition);
     };
@@ -172,7 +172,7 @@ record RowConditions(TableDefinition table, Instant now) {
             .toList());
   }
 
-  private static String hasType(String value, Condition condition) {
+  private static String hasType(String value, DataType actual, Condition condition) {
     String any =
         condition.operands().stream()
             .map(
@@ -187,7 +187,11 @@ record RowConditions(TableDefinition table, Instant now) {
                         "write it like = \"INTEGER\", with one of "
                             + String.join(", ", DATA_TYPES.keySet()));
                   }
-                  return "TRY_CAST(" + value + " AS " + type + ") IS NOT NULL";
+                  String cast = "TRY_CAST(" + value + " AS " + type + ")";
+                  // A cast rounds a fraction away.
+                  return actual.isNumber() && type.endsWith("int")
+                      ? "coalesce(" + cast + " = " + value + ", false)"
+                      : cast + " IS NOT NULL";
                 })
             .collect(joining(" OR ", "(", ")"));
     return condition.negated() ? "(NOT " + any + ")" : any;

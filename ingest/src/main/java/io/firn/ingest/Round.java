@@ -234,7 +234,7 @@ final class Round {
             .layout()
             .filter(unused -> lane.table().isEmpty())
             .map(layout -> layout.definition().fields());
-    List<String> notes = notes(readers, batch);
+    List<String> notes = batch.notes(request.table(), readers);
     if (request.dryRun()) {
       return new Result(
           loads,
@@ -372,37 +372,5 @@ final class Round {
         }
       }
     }
-  }
-
-  private List<String> notes(List<DataReader> readers, Workshop.Batch batch) {
-    List<String> notes = new ArrayList<>();
-    batch
-        .evolution()
-        .ifPresent(
-            evolution ->
-                evolution
-                    .details()
-                    .forEach(
-                        detail ->
-                            notes.add(
-                                request.table()
-                                    + ": "
-                                    + detail.action().sign()
-                                    + " "
-                                    + detail.text())));
-    for (DataReader reader : readers) {
-      Written.Result result = batch.written().results().get(reader.file().load());
-      if (result != null) {
-        Stream.concat(
-                reader.notes().stream(),
-                batch.notes().getOrDefault(reader.file().load(), List.of()).stream())
-            .forEach(note -> notes.add(reader.file().place() + ": " + note));
-        result
-            .firstReject()
-            .ifPresent(
-                first -> notes.add("first reject at " + first.place() + ": " + first.cause()));
-      }
-    }
-    return notes;
   }
 }

@@ -49,13 +49,16 @@ class RejectsTest {
     Path file =
         firn.write(
             "a.csv",
-            "Report\n\n"
-                + "id,total,note\r\n"
-                + "1,2,\"two\r\n"
-                + "lines\"\r\n"
-                + "x,2,\"a, b\"\r\n"
-                + "3,4.567,c\r\n"
-                + "x,2,\"a, b\"\r\n");
+            """
+            Report
+
+            id,total,note\r
+            1,2,"two\r
+            lines"\r
+            x,2,"a, b"\r
+            3,4.567,c\r
+            x,2,"a, b"\r
+            """);
 
     Receipt receipt = firn.load("db.t", file, REJECT);
     firn.load("db.t", file, REJECT);

@@ -212,7 +212,7 @@ class ShapesTest {
                         name -> {
                           Worksheet sheet = book.newWorksheet(name);
                           sheet.value(0, 0, "id");
-                          sheet.value(1, 0, name.equals("North") ? 1 : 1234567890123456789.0);
+                          sheet.value(1, 0, name.equals("North") ? 1 : 1.2345678901234568E18);
                         }));
     String table = firn.table("columns: {id: bigint}");
 

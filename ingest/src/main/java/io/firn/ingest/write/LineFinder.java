@@ -1,5 +1,6 @@
 package io.firn.ingest.write;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hashing;
@@ -63,7 +64,7 @@ final class LineFinder {
       read = in.readNBytes(buffer, kept, buffer.length - kept);
       int length = kept + read;
       // String's search for a character is far quicker than a loop.
-      String text = new String(buffer, 0, length, java.nio.charset.StandardCharsets.ISO_8859_1);
+      String text = new String(buffer, 0, length, ISO_8859_1);
       int start = 0;
       for (int end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', start)) {
         visit(buffer, start, end, line++);

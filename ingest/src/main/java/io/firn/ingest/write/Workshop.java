@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,7 +76,29 @@ public record Workshop(
       Optional<Layout> layout,
       Optional<Evolution> evolution,
       Written written,
-      Map<Long, List<String>> notes) {}
+      Map<Long, List<String>> notes) {
+    /** What was made of the table and of the files that loaded, which a user might not expect. */
+    public List<String> notes(TableName table, List<DataReader> readers) {
+      List<String> all = new ArrayList<>();
+      evolution.stream()
+          .flatMap(change -> change.details().stream())
+          .forEach(detail -> all.add(table + ": " + detail.action().sign() + " " + detail.text()));
+      for (DataReader reader : readers) {
+        Written.Result result = written.results().get(reader.file().load());
+        if (result != null) {
+          Stream.concat(
+                  reader.notes().stream(),
+                  notes.getOrDefault(reader.file().load(), List.of()).stream())
+              .forEach(note -> all.add(reader.file().place() + ": " + note));
+          result
+              .firstReject()
+              .ifPresent(
+                  first -> all.add("first reject at " + first.place() + ": " + first.cause()));
+        }
+      }
+      return all;
+    }
+  }
 
   public Engine engine() {
     return parts.engine.get();

@@ -212,7 +212,7 @@ class ShapesTest {
                         name -> {
                           Worksheet sheet = book.newWorksheet(name);
                           sheet.value(0, 0, "id");
-                          sheet.value(1, 0, name.equals("North") ? 1 : 1.2345678901234568E18);
+                          sheet.value(1, 0, name.equals("North") ? 1 : Math.pow(2, 60));
                         }));
     String table = firn.table("columns: {id: bigint}");
 

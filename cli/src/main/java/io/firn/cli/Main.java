@@ -93,8 +93,7 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
-    // Not exit(), which would block while a stop signal waits for this thread.
-    Runtime.getRuntime().halt(new Main(Shell.ofProcess(), Seams.real()).run(arguments));
+    System.exit(new Main(Shell.ofProcess(), Seams.real()).run(arguments));
   }
 
   int run(String... arguments) {

@@ -95,11 +95,9 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
     }
     char best = ',';
     long bestScore = 0;
-    for (char delimiter : DELIMITERS) {
-      long score =
-          head.indexOf(delimiter) < 0
-              ? 0
-              : score(lines(new StringReader(head), delimiter, 0, false));
+    List<Character> present = DELIMITERS.stream().filter(mark -> head.indexOf(mark) >= 0).toList();
+    for (char delimiter : present.equals(List.of(best)) ? List.<Character>of() : present) {
+      long score = score(lines(new StringReader(head), delimiter, 0, false));
       if (score > bestScore) {
         best = delimiter;
         bestScore = score;
@@ -194,6 +192,9 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
                       "set 'header-line' to a line among the first "
                           + ROWS_LOOKED_AT
                           + " that hold anything"));
+    }
+    if (table.size() > 1 && known(lines.get(0)) >= table.size()) {
+      return 0;
     }
     for (int i = 1; i < Math.min(lines.size(), MOST_TITLE_ROWS); i++) {
       Line candidate = lines.get(i);
@@ -313,7 +314,8 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
                   + (ofSheet
                       ? 0
                       : cells.stream()
-                          .mapToLong(cell -> Math.max(0, cell.lines().count() - 1))
+                          .filter(cell -> cell.contains("\n") || cell.contains("\r"))
+                          .mapToLong(cell -> cell.lines().count() - 1)
                           .sum());
         }
       }

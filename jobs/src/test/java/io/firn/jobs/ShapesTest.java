@@ -108,6 +108,24 @@ class ShapesTest {
   }
 
   @Test
+  void aWorkbookWithDoubtfulNumbersInTextIsRefused() throws IOException {
+    Path file =
+        workbook(
+            "text.xlsx",
+            book -> {
+              Worksheet sheet = book.newWorksheet("Data");
+              sheet.value(0, 0, "total");
+              sheet.value(0, 1, "count");
+              sheet.value(1, 0, "1.234,5");
+              sheet.value(1, 1, "1.200");
+            });
+
+    assertThat(firn.refusal("db.a", file).cause()).contains("may group thousands");
+    firn.load("db.a", file, "all-text=true");
+    assertThat(firn.rows("SELECT * FROM db.a")).containsExactly("1.234,5|1.200");
+  }
+
+  @Test
   void tabsWinInATsvFile() {
     assertThat(firn.loadText("db.a", "tsv", "name\tcity, state, land\na\tx, y, z\n").created())
         .extracting(Field::name)

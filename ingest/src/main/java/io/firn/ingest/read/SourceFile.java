@@ -40,7 +40,7 @@ public record SourceFile(long load, Place place, Path content, long bytes) {
           "save it as .xlsx without a password, or as CSV");
     }
     if (extension.matches("xls[xm]") || Unpacker.startsWith(content, "504b0304")) {
-      TextFile sheet = new TextFile(Workbook.asCsv(this, options.sheet()), TextFile.PLAIN);
+      TextFile sheet = new TextFile(Workbook.asCsv(this, options), TextFile.PLAIN);
       return new CsvReader(sheet, new CsvSniffer(sheet, options, table).ofSheet(), options);
     }
     TextFile text = new TextFile(this, options.encoding());

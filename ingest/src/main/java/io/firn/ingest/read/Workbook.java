@@ -9,6 +9,8 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Words;
+import io.firn.core.project.FileOptions;
+import io.firn.sql.convert.Sign;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -17,11 +19,13 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -62,13 +66,14 @@ final class Workbook {
   private final SourceFile file;
   private final boolean startsIn1904;
   private final Map<String, Look> looks = new HashMap<>();
+  private final Set<Sign> signsInText = EnumSet.noneOf(Sign.class);
 
   private Workbook(SourceFile file, boolean startsIn1904) {
     this.file = file;
     this.startsIn1904 = startsIn1904;
   }
 
-  static SourceFile asCsv(SourceFile file, @Nullable String sheet) throws IOException {
+  static SourceFile asCsv(SourceFile file, FileOptions options) throws IOException {
     Path csv = file.sibling(".sheet");
     long limit = Limits.unpackedBytes(file.bytes());
     try (ZipFile zip = new ZipFile(file.content().toFile());
@@ -78,7 +83,10 @@ final class Workbook {
         throw Limits.unpacksTooFar(file.place(), limit);
       }
       Workbook workbook = new Workbook(file, book.isDate1904());
-      workbook.write(workbook.choose(book, sheet), csv, limit);
+      workbook.write(workbook.choose(book, options.sheet()), csv, limit);
+      if (!options.allText()) {
+        workbook.refuseDoubtfulText();
+      }
     } catch (IOException | RuntimeException e) {
       Throwables.throwIfInstanceOf(e, FirnException.class);
       throw new FirnException(
@@ -138,6 +146,18 @@ final class Workbook {
     }
   }
 
+  /** Once it is CSV, the text 1.200 cannot be told from the number 1.2. */
+  private void refuseDoubtfulText() {
+    if (signsInText.contains(Sign.DOUBTFUL_POINT) && signsInText.contains(Sign.DECIMAL_COMMA)) {
+      throw new FirnException(
+          Code.BAD_FILE,
+          file.place(),
+          "numbers are kept as text, some with a decimal comma, so a point as in 1.200 may group"
+              + " thousands",
+          "turn those cells into numbers, save the sheet as CSV, or keep the text with --all-text");
+    }
+  }
+
   private String text(Cell cell, Row row) {
     if (cell.getValue() instanceof BigDecimal number) {
       String format = requireNonNullElse(cell.getDataFormatString(), "");
@@ -155,6 +175,12 @@ final class Workbook {
                   .plus(Math.round(number.doubleValue() * 86_400_000), ChronoUnit.MILLIS),
               look,
               number);
+    }
+    if (cell.getValue() instanceof String words
+        && !words.isEmpty()
+        && words.length() < 40
+        && Character.isDigit(words.charAt(words.length() - 1))) {
+      Sign.ofNumber(words, signsInText);
     }
     if (cell.getFormula() != null && cell.getValue() == null && cell.getType() != CellType.ERROR) {
       throw new FirnException(

@@ -111,7 +111,7 @@ class NewColumnsTest {
 
     assertThat(firn.refusal(table, "csv", "id,remark,who\n1,a,\n", lenient).render())
         .contains("renamed", "'remark'", "'note'", "aliases");
-    assertThat(firn.refusal(table, "jsonl", "{\"id\": 1, \"a\": 1, \"b\": 2}\n", lenient).cause())
+    assertThat(firn.refusal(table, "jsonl", "{\"id\": 1, \"title\": \"b\"}\n", lenient).cause())
         .contains("renamed");
     assertThat(firn.refusal(table, "jsonl", "{\"id\": 1, \"notes\": \"a\"}\n", lenient).cause())
         .contains("renamed");
@@ -123,5 +123,54 @@ class NewColumnsTest {
                     lenient)
                 .cause())
         .contains("renamed");
+  }
+
+  @Test
+  void aNewKeyBesideAMissingOneLoadsOnRequest() {
+    firn.loadText(
+        table, "jsonl", "{\"id\": 1, \"title\": \"a\"}\n", "new-columns=add", "on-rename=load");
+    firn.loadText(
+        table,
+        "csv",
+        "id,other\n2,b\n",
+        "new-columns=ignore",
+        "missing-columns=null",
+        "on-rename=load");
+
+    assertThat(firn.rows("SELECT id, note, title FROM " + table + " ORDER BY id"))
+        .containsExactly("1|NULL|a", "2|NULL|NULL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"add", "ignore"})
+  void aKeyThatOnlyLateRecordsHaveIsNotMissing(String choice) {
+    firn.loadText(
+        table,
+        "jsonl",
+        "{\"id\": 1, \"extra\": 1}\n".repeat(5_000)
+            + "{\"note\": \"a\", \"who\": {\"name\": \"Ann\"}}\n",
+        "new-columns=" + choice);
+
+    assertThat(firn.rows("SELECT count(*), count(note) FROM " + table)).containsExactly("5001|1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"add", "ignore"})
+  void aRenamedKeyThatOnlyLateRecordsHaveIsFound(String choice) {
+    String records =
+        "{\"id\": 1, \"who\": {\"name\": \"Ann\"}}\n".repeat(5_000) + "{\"title\": \"a\"}\n";
+
+    assertThat(firn.refusal(table, "jsonl", records, "new-columns=" + choice).cause())
+        .contains("renamed");
+  }
+
+  @Test
+  void aRenameWithinAnArrayIsFound() {
+    String nested = firn.table("columns: {tags: 'array<struct<k:int>>'}");
+
+    assertThat(
+            firn.refusal(nested, "jsonl", "{\"tags\": [{\"key\": 1}]}\n", "new-columns=add")
+                .cause())
+        .contains("renamed", "'key'");
   }
 }

@@ -108,7 +108,7 @@ class ShapesTest {
   }
 
   @Test
-  void aWorkbookWithDoubtfulNumbersInTextIsRefused() throws IOException {
+  void aWorkbookWithNumbersInTextTakesADecimalMark() throws IOException {
     Path file =
         workbook(
             "text.xlsx",
@@ -118,11 +118,18 @@ class ShapesTest {
               sheet.value(0, 1, "count");
               sheet.value(1, 0, "1.234,5");
               sheet.value(1, 1, "1.200");
+              sheet.value(2, 0, 1.234);
+              sheet.value(2, 1, 7);
             });
 
     assertThat(firn.refusal("db.a", file).cause()).contains("may group thousands");
     firn.load("db.a", file, "all-text=true");
-    assertThat(firn.rows("SELECT * FROM db.a")).containsExactly("1.234,5|1.200");
+    assertThat(firn.rows("SELECT * FROM db.a")).containsExactly("1.234,5|1.200", "1.234|7");
+    for (String table :
+        List.of("db.b", firn.table("columns: {total: 'decimal(9,3)', count: int}"))) {
+      firn.load(table, file, "decimal-mark=comma");
+      assertThat(firn.rows("SELECT * FROM " + table)).containsExactly("1234.500|1200", "1.234|7");
+    }
   }
 
   @Test

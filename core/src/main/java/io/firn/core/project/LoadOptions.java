@@ -38,6 +38,10 @@ public record LoadOptions(
     @Setting(value = "What to do with columns that a file's header lacks.", otherwise = "fail")
         MissingColumns missingColumns,
     @Setting(
+            value = "What to do with a file that has a new column and lacks an old one.",
+            otherwise = "fail")
+        OnRename onRename,
+    @Setting(
             value = "What to do with a path that was loaded before and now has other content.",
             otherwise = "hold")
         OnChangedFile onChangedFile,
@@ -77,6 +81,12 @@ public record LoadOptions(
   public enum MissingColumns implements Choice {
     FAIL,
     NULL
+  }
+
+  /** Whether a new column beside a missing one is taken for a rename. */
+  public enum OnRename implements Choice {
+    FAIL,
+    LOAD
   }
 
   /** Whether a changed file is a mistake, a correction or a new drop. */

@@ -10,7 +10,10 @@ import io.firn.core.error.Words;
 import io.firn.core.project.ColumnDefinition;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.project.TableDefinition;
+import io.firn.core.type.ArrayType;
+import io.firn.core.type.DataType;
 import io.firn.core.type.Field;
+import io.firn.core.type.MapType;
 import io.firn.core.type.StructType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The columns of a table or the fields of a struct, and the way to them from the names in a file.
@@ -161,9 +165,7 @@ public final class Columns {
         || (!missing.isEmpty() && options.missingColumns() == LoadOptions.MissingColumns.FAIL)) {
       throw differ(place, unknown, missing);
     }
-    if (!unknown.isEmpty() && !missing.isEmpty()) {
-      throw renamed(place, unknown, missing);
-    }
+    new Gap(this, unknown, missing).refuseIfRename(place);
     return columns;
   }
 
@@ -201,19 +203,55 @@ public final class Columns {
             key, byName.keySet(), "set 'new-columns' to add or ignore, or remove the key"));
   }
 
-  FirnException renamed(Place place, List<String> unknown, List<String> missing) {
-    return new FirnException(
-        Code.COLUMNS_DIFFER,
-        place,
-        "a column may have been renamed: the file has "
-            + Words.quoteAll(unknown)
-            + " and lacks "
-            + Words.quoteAll(missing)
-            + ", which "
-            + owner
-            + " has",
-        "if so, add the new name to the column's 'aliases'; if not, add the new column to the table"
-            + " first");
+  /** What a file has that some columns lack, and the reverse. */
+  record Gap(Columns of, List<String> unknown, List<String> missing) {
+    /** Whether a new name, if one came, would be taken for a missing column's. */
+    boolean mayHideRename() {
+      return !missing.isEmpty() && of.options.onRename() == LoadOptions.OnRename.FAIL;
+    }
+
+    void refuseIfRename(Place place) {
+      if (mayHideRename() && !unknown.isEmpty()) {
+        throw new FirnException(
+            Code.COLUMNS_DIFFER,
+            place,
+            "a column may have been renamed: the file has "
+                + Words.quoteAll(unknown)
+                + " and lacks "
+                + Words.quoteAll(missing)
+                + ", which "
+                + of.owner
+                + " has",
+            "if so, add the new name to the column's 'aliases'; if not, set 'on-rename' to load");
+      }
+    }
+  }
+
+  /** The gap between some names and these columns, and those within each struct. */
+  Stream<Gap> gaps(List<String> names, List<Guess> guesses) {
+    int[] columns = find(names);
+    return Stream.concat(
+        Stream.of(new Gap(this, unknown(names, columns), missing(columns))),
+        IntStream.range(0, columns.length)
+            .filter(cell -> columns[cell] != NONE)
+            .boxed()
+            .flatMap(
+                cell ->
+                    gaps(
+                        fields.get(columns[cell]).name(),
+                        fields.get(columns[cell]).type(),
+                        guesses.get(cell))));
+  }
+
+  private Stream<Gap> gaps(String column, DataType type, Guess values) {
+    if (type instanceof StructType struct) {
+      return within(column, struct).gaps(values.keys(), values.parts());
+    }
+    return type instanceof ArrayType array
+        ? gaps(column, array.element(), values.element())
+        : type instanceof MapType map
+            ? gaps(column, map.value(), values.element())
+            : Stream.empty();
   }
 
   private FirnException differ(Place place, List<String> unknown, List<String> missing) {

@@ -52,7 +52,7 @@ record CsvReader(TextFile text, CsvLayout layout, FileOptions options) implement
 
   @Override
   public Spelling.Custom custom() {
-    return layout.ofSheet()
+    return layout.ofSheet() && options.decimalMark() != FileOptions.DecimalMark.COMMA
         ? Spelling.Custom.PROGRAM
         : layout.delimiter() == ';' ? Spelling.Custom.SEMICOLONS : Spelling.Custom.TEXT;
   }

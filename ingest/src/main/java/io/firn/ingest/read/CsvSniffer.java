@@ -275,6 +275,15 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
             });
   }
 
+  /** Nothing further down can change the reading of the table's own header above a full row. */
+  private boolean isPlain(List<Line> lines) {
+    return lines.size() == 2
+        && options.headerLine() == null
+        && table.size() > 1
+        && lines.get(0).cells.size() == lines.get(1).cells.size()
+        && known(lines.get(0)) >= table.size();
+  }
+
   private long known(Line line) {
     return table.size() == 0
         ? 0
@@ -290,6 +299,7 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
     try {
       for (long next = 1;
           lines.size() < ROWS_LOOKED_AT
+              && (ofSheet || !isPlain(lines))
               && (length < TextFile.HEAD_LENGTH || lines.size() < 5)
               && records.next(); ) {
         List<String> cells = List.copyOf(records.cells());

@@ -341,7 +341,7 @@ public final class Guess {
         .getValue();
   }
 
-  private Guess element() {
+  Guess element() {
     if (element == null) {
       element = new Guess();
     }

@@ -69,7 +69,8 @@ public record JsonReader(TextFile text, boolean isLines) implements TextReader {
           record.addJson(parser, file().place().atLine(line), table);
           return whole
               || rows.incrementAndGet() % Sample.ROWS != 0
-              || (table.size() == 0 && record.hasEmptyPart());
+              || (table.size() == 0 && record.hasEmptyPart())
+              || table.gaps(record.keys(), record.parts()).anyMatch(Columns.Gap::mayHideRename);
         };
     // A record that is not JSON is for the load to refuse, or to reject.
     boolean sawAll =

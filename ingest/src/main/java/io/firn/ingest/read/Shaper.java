@@ -7,13 +7,11 @@ import com.google.common.collect.Sets;
 import io.firn.core.Names;
 import io.firn.core.TableName;
 import io.firn.core.error.Place;
-import io.firn.core.error.Words;
 import io.firn.core.project.ColumnDefinition;
 import io.firn.core.project.ColumnType;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.type.DataType;
-import io.firn.core.type.StructType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -89,12 +87,9 @@ public record Shaper(TableName name, TableDefinition table, LoadOptions options)
    * nulls.
    */
   public void refuseRenames(Sample sample, Place place) {
-    refuseRenames(
-        Columns.of(name, table, options),
-        sample.names(),
-        sample.guesses(),
-        sample.hasHeader(),
-        place);
+    Columns.of(name, table, options)
+        .gaps(sample.names(), sample.guesses())
+        .forEach(gap -> gap.refuseIfRename(place));
   }
 
   /** The columns that only some of the files bring, and that the others may therefore lack. */
@@ -106,42 +101,6 @@ public record Shaper(TableName name, TableDefinition table, LoadOptions options)
   /** The names in a file that the table has no column for. */
   public List<String> unknownIn(Sample sample) {
     return Columns.unknown(sample.names(), Columns.of(name, table, options).find(sample.names()));
-  }
-
-  private static void refuseRenames(
-      Columns known, List<String> names, List<Guess> guesses, boolean hasHeader, Place place) {
-    int[] found = known.find(names);
-    List<String> unknown = Columns.unknown(names, found);
-    List<String> missing = known.missing(found);
-    // Records may leave keys out, so it takes a likeness, or as many new names as missing ones.
-    boolean alike =
-        unknown.size() == missing.size()
-            || unknown.stream()
-                .map(Names::essence)
-                .anyMatch(
-                    key ->
-                        missing.stream()
-                            .map(Names::essence)
-                            .anyMatch(
-                                column ->
-                                    Words.nearest(key, List.of(column)).isPresent()
-                                        || (Math.min(key.length(), column.length()) > 3
-                                            && (key.contains(column) || column.contains(key)))));
-    if (!unknown.isEmpty() && !missing.isEmpty() && (hasHeader || alike)) {
-      throw known.renamed(place, unknown, missing);
-    }
-    for (int cell = 0; cell < found.length; cell++) {
-      if (found[cell] != Columns.NONE
-          && known.fields().get(found[cell]).type() instanceof StructType struct) {
-        Guess nested = guesses.get(cell);
-        refuseRenames(
-            known.within(known.fields().get(found[cell]).name(), struct),
-            nested.keys(),
-            nested.parts(),
-            false,
-            place);
-      }
-    }
   }
 
   /** A column remembers its spelling where its name alone could not tell it from another. */

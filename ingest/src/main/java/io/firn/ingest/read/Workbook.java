@@ -65,10 +65,15 @@ final class Workbook {
 
   private final SourceFile file;
   private final boolean startsIn1904;
+
+  /** Whether text cells have decimal commas, so that number cells must be written with them too. */
+  private final boolean decimalComma;
+
   private final Map<String, Look> looks = new HashMap<>();
   private final Set<Sign> signsInText = EnumSet.noneOf(Sign.class);
 
-  private Workbook(SourceFile file, boolean startsIn1904) {
+  private Workbook(SourceFile file, boolean startsIn1904, boolean decimalComma) {
+    this.decimalComma = decimalComma;
     this.file = file;
     this.startsIn1904 = startsIn1904;
   }
@@ -82,9 +87,11 @@ final class Workbook {
       if (zip.stream().mapToLong(ZipEntry::getSize).sum() > limit) {
         throw Limits.unpacksTooFar(file.place(), limit);
       }
-      Workbook workbook = new Workbook(file, book.isDate1904());
+      Workbook workbook =
+          new Workbook(
+              file, book.isDate1904(), options.decimalMark() == FileOptions.DecimalMark.COMMA);
       workbook.write(workbook.choose(book, options.sheet()), csv, limit);
-      if (!options.allText()) {
+      if (!options.allText() && options.decimalMark() == null) {
         workbook.refuseDoubtfulText();
       }
     } catch (IOException | RuntimeException e) {
@@ -154,7 +161,7 @@ final class Workbook {
           file.place(),
           "numbers are kept as text, some with a decimal comma, so a point as in 1.200 may group"
               + " thousands",
-          "turn those cells into numbers, save the sheet as CSV, or keep the text with --all-text");
+          "set 'decimal-mark' (--decimal-mark), or keep the text with --all-text");
     }
   }
 
@@ -202,7 +209,7 @@ final class Workbook {
     return look == Look.DAY && whole.endsWith(" 00:00:00") ? whole.substring(0, 10) : whole;
   }
 
-  private static String number(BigDecimal stored, String format) {
+  private String number(BigDecimal stored, String format) {
     BigDecimal value =
         stored.precision() <= SHOWN.getPrecision()
             ? stored
@@ -215,7 +222,7 @@ final class Workbook {
     String text = (shown.precision() <= 12 ? shown : value.stripTrailingZeros()).toPlainString();
     return format.matches("0{2,}") && text.matches("[0-9]+")
         ? Strings.padStart(text, format.length(), '0')
-        : text;
+        : decimalComma ? text.replace('.', ',') : text;
   }
 
   private static Look look(int id, String format) {

@@ -67,6 +67,7 @@ public final class Loader {
         load(
             request,
             IntStream.range(0, files.size())
+                .parallel()
                 .mapToObj(i -> Candidate.of(files.get(i), contents.path().resolve(i + ".source")))
                 .toList(),
             rounds,

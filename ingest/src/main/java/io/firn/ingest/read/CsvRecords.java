@@ -139,7 +139,9 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords> {
     if (length > Limits.ROW_LENGTH) {
       throw Limits.rowTooLong(place());
     }
-    quoted.set(index, inQuotes);
+    if (inQuotes) {
+      quoted.set(index);
+    }
     cells.add(size == 0 ? "" : new String(text, offset, size));
   }
 

@@ -30,6 +30,7 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
 
   private static final int ROWS_LOOKED_AT = 200;
   private static final int MOST_TITLE_ROWS = 30;
+  private static final int GLANCE_LENGTH = 2048;
   private static final Pattern SEP_LINE = Pattern.compile("\"?sep=([^\\r\\n])\"?\\1*\\R");
   private static final Pattern NUMBER = Pattern.compile("[-+]?\\p{Sc}?[0-9][0-9.,]*%?");
   private static final Pattern DAY =
@@ -69,7 +70,8 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
   }
 
   CsvLayout ofText(boolean namedTsv) throws IOException {
-    String head = text.head();
+    String glance = text.head(GLANCE_LENGTH);
+    String head = isPlain(lines(new StringReader(glance), ',', 0, false)) ? glance : text.head();
     if (head.lines().limit(1).anyMatch(line -> line.matches("(?s).*[\\x00-\\x08].*"))
         || head.startsWith("```")) {
       throw new FirnException(

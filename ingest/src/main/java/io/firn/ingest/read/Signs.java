@@ -1,9 +1,10 @@
 package io.firn.ingest.read;
 
-import static io.firn.core.type.Scalar.STRING;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Booleans;
 import io.firn.core.project.FileOptions;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.type.DataType;
@@ -31,6 +32,8 @@ public final class Signs {
   private final Spelling.Custom custom;
   private final FileOptions options;
   private final List<Set<Sign>> seen;
+  private final boolean[] isNumber;
+  private final boolean[] isTime;
 
   /** Starts from what is known already, by column. */
   public Signs(
@@ -40,6 +43,8 @@ public final class Signs {
       Map<String, Set<Sign>> known) {
     this.table = table;
     this.fields = table.fields();
+    this.isNumber = Booleans.toArray(Lists.transform(fields, field -> field.type().isNumber()));
+    this.isTime = Booleans.toArray(Lists.transform(fields, field -> field.type().isTime()));
     this.custom = custom;
     this.options = options;
     this.seen =
@@ -114,11 +119,10 @@ public final class Signs {
   }
 
   private void add(int column, @Nullable String value, Set<Sign> signs) {
-    DataType type = fields.get(column).type();
-    if (value != null && type != STRING && value.length() < 100) {
-      if (type.isNumber()) {
+    if (value != null && value.length() < 100) {
+      if (isNumber[column]) {
         Sign.ofNumber(value, signs);
-      } else if (type.isTime()) {
+      } else if (isTime[column]) {
         Sign.ofTime(value, signs);
       }
     }

@@ -54,9 +54,13 @@ public record TextFile(SourceFile file, Encoding encoding) {
 
   /** The first characters. */
   String head() throws IOException {
+    return head(HEAD_LENGTH);
+  }
+
+  String head(int length) throws IOException {
     return read(
         text -> {
-          char[] head = new char[(int) Math.min(HEAD_LENGTH, file.bytes())];
+          char[] head = new char[(int) Math.min(length, file.bytes())];
           return new String(head, 0, org.apache.commons.io.IOUtils.read(text, head));
         });
   }

@@ -18,6 +18,7 @@
     <module>lake</module>
     <module>engine</module>
     <module>ingest</module>
+    <module>workflow</module>
     <module>jobs</module>
     <module>server</module>
     <module>cli</module>
@@ -50,6 +51,13 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
         <groupId>io.firn</groupId>
         <artifactId>firn-core</artifactId>
         <version>${project.version}</version>
@@ -76,6 +84,11 @@
       </dependency>
       <dependency>
         <groupId>io.firn</groupId>
+        <artifactId>firn-workflow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.firn</groupId>
         <artifactId>firn-jobs</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -85,9 +98,34 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>com.dashjoin</groupId>
+        <artifactId>jsonata</artifactId>
+        <version>0.9.10</version>
+      </dependency>
+      <dependency>
         <groupId>com.dynatrace.hash4j</groupId>
         <artifactId>hash4j</artifactId>
         <version>0.31.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.icegreen</groupId>
+        <artifactId>greenmail</artifactId>
+        <version>2.1.13</version>
+      </dependency>
+      <dependency>
+        <groupId>com.jayway.jsonpath</groupId>
+        <artifactId>json-path</artifactId>
+        <version>3.0.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.angus</groupId>
+        <artifactId>angus-mail</artifactId>
+        <version>2.0.5</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.event.ruler</groupId>
+        <artifactId>event-ruler</artifactId>
+        <version>2.1.0</version>
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>

@@ -46,6 +46,7 @@
         <targetPath>examples/orders</targetPath>
         <includes>
           <include>firn.yaml</include>
+          <include>orders.asl.json</include>
           <include>samples/orders.csv</include>
         </includes>
       </resource>

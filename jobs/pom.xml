@@ -19,6 +19,19 @@
       <artifactId>firn-ingest</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.firn</groupId>
+      <artifactId>firn-workflow</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.angus</groupId>
+      <artifactId>angus-mail</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.icegreen</groupId>
+      <artifactId>greenmail</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.dhatim</groupId>
       <artifactId>fastexcel</artifactId>
       <scope>test</scope>

@@ -29,5 +29,19 @@ jobs:
   load-orders:
     load: { from: landing/raw/, into: sales.orders }
 
+workflows:
+  orders-etl: { states: orders.asl.json }
+
+topics:
+  ops: { email: [ops@example.com] }
+
 rules:
-  orders-arrived: { files: landing/raw/**, start: load-orders }
+  # To load with no state machine, write: { files: landing/raw/**, start: load-orders }
+  orders-arrived:
+    pattern:
+      source: [aws.s3]
+      detail-type: [Object Created]
+      detail:
+        bucket: { name: [landing] }
+        object: { key: [{ prefix: raw/ }] }
+    start: orders-etl

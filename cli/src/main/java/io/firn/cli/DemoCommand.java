@@ -3,20 +3,25 @@ package io.firn.cli;
 import io.firn.core.Progress;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.core.project.Kind;
 import io.firn.core.project.ProjectFolder;
 import io.firn.core.state.Home;
 import io.firn.core.state.Scratch;
 import io.firn.ingest.Receipt;
-import io.firn.ingest.watch.RuleWatcher;
+import io.firn.jobs.Activity;
+import io.firn.jobs.AllLanguages;
+import io.firn.jobs.Firn;
+import io.firn.jobs.Flows;
 import io.firn.server.AdminKey;
 import io.firn.server.RemoteFirn;
 import io.firn.server.Server;
-import io.firn.sql.quality.Quality;
+import io.firn.workflow.run.Run;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -41,45 +46,56 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    PrintWriter err = main.shell().err();
     Optional<StopSignal> stop = serve ? Optional.of(new StopSignal()) : Optional.empty();
     try (Scratch.Folder folder =
         new Scratch.Folder(Files.createTempDirectory("firn-demo").toRealPath())) {
       Example.writeTo(folder.path());
       Home home = Home.create(folder.path().resolve(".firn"));
-      try (Server server = new Server(home, main.seams())) {
-        err.println("1. Apply the example project in " + folder.path());
+      // Without the user's variables, so that no mail goes out.
+      try (Server server = new Server(home, main.seams().with(Map.of()))) {
+        tell("1. Apply the example project in " + folder.path());
         server
             .firn()
             .apply(
-                ProjectFolder.read(folder.path(), null, Quality::verify), List.of(), Progress.NONE)
+                ProjectFolder.read(folder.path(), null, new AllLanguages()),
+                List.of(),
+                Progress.NONE)
             .plan()
             .changes()
-            .forEach(change -> err.println("   + " + change.kind().word() + " " + change.name()));
-        FirstLoad first =
-            new FirstLoad(new RuleLog(err, main.seams().clock()), new CompletableFuture<>());
+            .forEach(change -> tell("   + " + change.kind().word() + " " + change.name()));
+        FirstRun first =
+            new FirstRun(
+                new ServerLog(main.shell().err(), main.seams().clock()), new CompletableFuture<>());
         URI address = server.start(0, first);
-
-        err.println(
-            "2. Drop " + Example.SAMPLE + " into " + Example.INBOX + "/, where a rule sees it");
+        tell(
+            "2. Drop "
+                + Example.SAMPLE
+                + " into "
+                + Example.INBOX
+                + "/, where a rule starts a state machine");
         Files.move(
             folder.path().resolve(Example.SAMPLE),
             folder.path().resolve(Example.INBOX).resolve("orders.csv"));
-        err.println("   " + Reports.summary(first.receipt.join()));
-
-        err.println("3. " + QUERY);
+        Firn firn = new RemoteFirn(address, AdminKey.read(home).token());
+        Flows.Detail run = firn.flows().show(first.run.join().id());
+        RunReports.detail(run).stream()
+            .filter(line -> !line.matches("(Started|Input|Output).*"))
+            .forEach(line -> tell("   " + line));
+        if (run.output() == null) {
+          return 1;
+        }
+        tell("3. " + QUERY);
         ResultPrinter printer =
             new ResultPrinter(
                 main.wantsJson() ? ResultPrinter.Format.JSON : ResultPrinter.Format.TABLE,
                 main.shell().out());
-        new RemoteFirn(address, AdminKey.read(home).token()).query(QUERY, printer);
+        firn.query(QUERY, printer);
         printer.finishPage();
-
-        err.println(
+        tell(
             serve
                 ? "Still serving at "
                     + address
-                    + ". Drop more files, and look with: firn status --home "
+                    + ". Drop more files, and look with: firn runs --home "
                     + home.root()
                 : "Next: 'firn load FILE --into db.table' loads a file of your own, and 'firn init'"
                     + " starts a project.");
@@ -89,22 +105,32 @@ final class DemoCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** Hands the first load to the demo, and logs later ones. */
-  private record FirstLoad(RuleLog later, CompletableFuture<Receipt> receipt)
-      implements RuleWatcher.Listener {
+  private void tell(String line) {
+    main.shell().err().println(Words.printable(line));
+  }
+
+  /** Hands the first workflow's end to the demo, and logs what comes later. */
+  private record FirstRun(ServerLog later, CompletableFuture<Run> run) implements Activity {
     @Override
-    public void loaded(String rule, Receipt loaded) {
-      if (!(loaded.problems().isEmpty()
-          ? receipt.complete(loaded)
-          : receipt.completeExceptionally(new FirnException(loaded.problems())))) {
-        later.loaded(rule, loaded);
+    public void loaded(String job, Receipt receipt) {
+      if (run.isDone()) {
+        later.loaded(job, receipt);
+      } else if (!receipt.problems().isEmpty()) {
+        run.completeExceptionally(new FirnException(receipt.problems()));
       }
     }
 
     @Override
-    public void troubled(String rule, Problem problem) {
-      if (!receipt.completeExceptionally(problem.toException())) {
-        later.troubled(rule, problem);
+    public void ended(Run ended) {
+      if (ended.kind() == Kind.WORKFLOW && !run.complete(ended)) {
+        later.ended(ended);
+      }
+    }
+
+    @Override
+    public void troubled(String subject, Problem problem) {
+      if (!run.completeExceptionally(problem.toException())) {
+        later.troubled(subject, problem);
       }
     }
   }

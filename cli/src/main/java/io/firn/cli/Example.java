@@ -27,6 +27,8 @@ final class Example {
         ImmutableMap.of(
             "firn.yaml",
             resource("firn.yaml"),
+            "orders.asl.json",
+            resource("orders.asl.json"),
             "firn.schema.json",
             SchemaCommand.text(),
             SAMPLE,

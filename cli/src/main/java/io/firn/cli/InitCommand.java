@@ -37,6 +37,7 @@ final class InitCommand implements Callable<Integer> {
                 "Wrote " + String.join(", ", files) + " in " + folder + ". Next, in that folder:",
                 "  firn serve --project .",
                 "  cp " + Example.SAMPLE + " " + Example.INBOX + "/",
+                "  firn runs",
                 "  firn sql 'SELECT * FROM " + Example.TABLE + "'"));
     return 0;
   }

@@ -1,7 +1,8 @@
 package io.firn.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import io.firn.core.Json;
 import io.firn.core.TableName;
 import io.firn.core.error.BadText;
@@ -13,6 +14,7 @@ import io.firn.core.error.Words;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.state.Home;
 import io.firn.jobs.Firn;
+import io.firn.jobs.Flows;
 import io.firn.jobs.LocalFirn;
 import io.firn.jobs.Seams;
 import io.firn.server.AdminKey;
@@ -24,6 +26,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -46,6 +49,15 @@ public final class Main {
           SqlCommand.class,
           UndoCommand.class,
           ReplayCommand.class,
+          RunCommand.class,
+          RunsCommand.class,
+          RetryCommand.class,
+          StopCommand.class,
+          PauseCommand.class,
+          PauseCommand.Resume.class,
+          BackfillCommand.class,
+          EventsCommand.class,
+          ExplainCommand.class,
           InitCommand.class,
           ValidateCommand.class,
           PlanCommand.class,
@@ -54,6 +66,20 @@ public final class Main {
           ServeCommand.class,
           StatusCommand.class,
           EnvCommand.class);
+
+  /** The records whose keys are also a command's flags. */
+  private static final Map<String, Class<?>> FLAGS =
+      Map.of(
+          "load",
+          LoadOptions.class,
+          "replay",
+          LoadOptions.class,
+          "runs",
+          Flows.Listing.class,
+          "retry",
+          Flows.Failed.class,
+          "backfill",
+          Flows.Period.class);
 
   @Option(
       names = "--home",
@@ -89,7 +115,7 @@ public final class Main {
 
   Main(Shell shell, Seams seams) {
     this.shell = shell;
-    this.seams = seams;
+    this.seams = seams.with(shell.variables());
   }
 
   public static void main(String[] arguments) {
@@ -109,9 +135,11 @@ public final class Main {
     for (Class<?> type : named.isEmpty() ? COMMANDS : named) {
       line.addSubcommand(new CommandLine(type));
     }
-    Maps.filterKeys(line.getSubcommands(), name -> name.matches("load|replay"))
-        .values()
-        .forEach(command -> OptionFlags.addTo(command.getCommandSpec(), LoadOptions.class));
+    line.getSubcommands()
+        .forEach(
+            (name, command) ->
+                Optional.ofNullable(FLAGS.get(name))
+                    .ifPresent(keys -> OptionFlags.addTo(command.getCommandSpec(), keys)));
     line.getCommandSpec().version("firn " + Main.class.getPackage().getImplementationVersion());
     line.setOut(shell.out())
         .setErr(shell.err())
@@ -163,8 +191,13 @@ public final class Main {
   }
 
   static TableName tableName(String text, String where) {
+    return requireNonNull(parse(text, TableName::parse, where));
+  }
+
+  /** Reads an argument, if it was given. */
+  static <T> @Nullable T parse(@Nullable String text, Function<String, T> parser, String where) {
     try {
-      return TableName.parse(text);
+      return text == null ? null : parser.apply(text);
     } catch (BadText e) {
       throw e.at(Code.BAD_CALL, Place.of(where)).toException();
     }

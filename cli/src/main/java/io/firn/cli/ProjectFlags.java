@@ -2,7 +2,7 @@ package io.firn.cli;
 
 import io.firn.core.project.Project;
 import io.firn.core.project.ProjectFolder;
-import io.firn.sql.quality.Quality;
+import io.firn.jobs.AllLanguages;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -30,6 +30,6 @@ final class ProjectFlags {
     return ProjectFolder.read(
         folder == null ? shell.folder() : shell.folder().resolve(folder),
         vars == null ? null : shell.folder().resolve(vars),
-        Quality::verify);
+        new AllLanguages());
   }
 }

@@ -43,6 +43,9 @@ final class Rehearsal {
               "load|a.jsonl|--into|a.c",
               "sql|SELECT * FROM a.b JOIN firn.loads ON _load = id WHERE order_id > 1 AND note LIKE"
                   + " 'a%'|--format|csv",
+              "run|load-orders",
+              "runs",
+              "runs|1",
               "undo|1",
               "status")) {
         new Main(shell, Seams.real())

@@ -3,6 +3,7 @@ package io.firn.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Streams;
 import io.firn.core.error.Words;
 import io.firn.core.project.Plan;
 import io.firn.engine.QueryStats;
@@ -126,11 +127,16 @@ final class Reports {
                                   + Words.shellWord(detail.loses())
                                   + ")")));
     }
+    warnings(plan.warnings()).forEach(lines::add);
     lines.add(
         plan.changes().isEmpty()
             ? "No changes."
             : "Plan: " + Words.count(plan.changes().size(), "change") + ".");
     return lines;
+  }
+
+  static Stream<String> warnings(List<String> warnings) {
+    return warnings.stream().map(warning -> "Warning: " + warning);
   }
 
   static List<String> backlogs(List<Status.Backlog> backlogs) {
@@ -144,7 +150,7 @@ final class Reports {
                         + Words.count(backlog.files(), "file")
                         + " from before it, such as "
                         + backlog.example()
-                        + ". To load what is there:",
+                        + ". To feed it what is there:",
                     "  " + backlog.command()))
         .toList();
   }
@@ -154,7 +160,17 @@ final class Reports {
     lines.add(
         status.serving()
             ? "The server is running."
-            : "No server is running, so arriving files wait.");
+            : "No server is running, so files, events, schedules and runs wait.");
+    lines.addAll(
+        firstOf(
+            status.alerts().stream()
+                .map(
+                    alert ->
+                        "Alert since "
+                            + time(alert.sinceMillis())
+                            + ": "
+                            + alert.text().lines().findFirst().orElse(""))
+                .toList()));
     for (Status.Table table : status.tables()) {
       lines.add(
           "Table "
@@ -163,29 +179,27 @@ final class Reports {
               + Words.count(table.rows(), "row")
               + (table.committedAtMillis() == null
                   ? ""
-                  : ", last changed "
-                      + Instant.ofEpochMilli(table.committedAtMillis())
-                          .truncatedTo(ChronoUnit.SECONDS)));
+                  : ", last changed " + time(table.committedAtMillis())));
     }
-    for (Status.Rule rule : status.rules()) {
-      lines.add(
-          "Rule "
-              + rule.name()
-              + ": "
-              + rule.files()
-              + " into "
-              + rule.table()
-              + ", "
-              + Words.count(rule.waiting().size(), "file")
-              + " waiting");
-      Stream.ofNullable(rule.trouble())
-          .forEach(trouble -> trouble.render().lines().forEach(line -> lines.add("  " + line)));
-      lines.addAll(
-          firstOf(
-              rule.waiting().stream()
-                  .map(waiting -> "  " + waiting.file() + ": " + waiting.reason())
-                  .toList()));
+    status.rules().forEach(rule -> lines.addAll(rule(rule)));
+    Status.Open runs = status.runs();
+    if (runs.running() + runs.queued() > 0) {
+      lines.add("Runs: " + runs.running() + " running, " + runs.queued() + " queued");
+      runs.latest().forEach(run -> lines.add("  " + RunReports.headline(run)));
     }
+    Stream.ofNullable(runs.trouble())
+        .forEach(
+            trouble -> lines.addAll(("Runs cannot go on: " + trouble.render()).lines().toList()));
+    status
+        .outbox()
+        .forEach(
+            queue ->
+                lines.add(
+                    "Waiting for "
+                        + queue.to()
+                        + ": "
+                        + Words.count(queue.messages(), "message")
+                        + (queue.trouble() == null ? "" : "; " + queue.trouble())));
     lines.addAll(backlogs(status.backlogs()));
     for (Load load : status.unresolved()) {
       lines.add(
@@ -197,6 +211,39 @@ final class Reports {
       requireNonNull(load.problem()).render().lines().forEach(line -> lines.add("  " + line));
     }
     return lines;
+  }
+
+  static List<String> rule(Status.Rule rule) {
+    String standing =
+        Stream.of(
+                rule.paused() ? "paused" : "",
+                rule.nextAtMillis() == null ? "" : "next at " + time(rule.nextAtMillis()),
+                rule.waiting().isEmpty()
+                    ? ""
+                    : Words.count(rule.waiting().size(), "file") + " waiting",
+                rule.events() == 0
+                    ? ""
+                    : Words.count(rule.events(), "event")
+                        + (rule.paused() ? " waiting" : " waiting to start it"))
+            .filter(part -> !part.isEmpty())
+            .map(part -> ", " + part)
+            .collect(joining());
+    return Streams.concat(
+            Stream.of(
+                "Rule " + rule.name() + ": " + rule.on() + " starts " + rule.start() + standing),
+            Stream.ofNullable(rule.skipped()).map(skipped -> "  " + skipped),
+            Stream.ofNullable(rule.trouble())
+                .flatMap(trouble -> RunReports.indented(trouble.render(), "  ")),
+            firstOf(
+                rule.waiting().stream()
+                    .map(waiting -> "  " + waiting.file() + ": " + waiting.reason())
+                    .toList())
+                .stream())
+        .toList();
+  }
+
+  static String time(long millis) {
+    return Instant.ofEpochMilli(millis).truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
   static String cost(QueryStats stats) {
@@ -212,11 +259,11 @@ final class Reports {
         + " skipped";
   }
 
-  private static String seconds(long millis) {
+  static String seconds(long millis) {
     return BigDecimal.valueOf(millis, 3).setScale(2, RoundingMode.UP) + " s";
   }
 
-  private static List<String> firstOf(List<String> lines) {
+  static List<String> firstOf(List<String> lines) {
     return lines.size() <= FILES_LISTED
         ? lines
         : Stream.concat(

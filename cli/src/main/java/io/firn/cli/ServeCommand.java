@@ -19,7 +19,7 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "serve",
-    description = "Watch the stores, load what arrives, and answer the API on loopback.")
+    description = "Follow the rules, run what they start, and answer the APIs on loopback.")
 final class ServeCommand implements Callable<Integer> {
   static final int DEFAULT_PORT = 8642;
 
@@ -50,7 +50,7 @@ final class ServeCommand implements Callable<Integer> {
                 Reports.backlogs(applied.backlogs()).stream())
             .forEach(line -> err.println(Words.printable(line)));
       }
-      URI address = server.start(port, new RuleLog(err, main.seams().clock()));
+      URI address = server.start(port, new ServerLog(err, main.seams().clock()));
       main.print(
           ImmutableMap.of("url", address.toString(), "home", main.homeFolder().toString()),
           () ->

@@ -1,6 +1,10 @@
 package io.firn.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Measures text as a terminal shows it. */
 final class TextGrid {
@@ -17,6 +21,23 @@ final class TextGrid {
   static String pad(String text, int width, boolean toTheRight) {
     String space = " ".repeat(Math.max(0, width - width(text)));
     return toTheRight ? space + text : text + space;
+  }
+
+  /** Rows with their cells in columns. */
+  static List<String> align(List<List<String>> rows) {
+    int[] widths =
+        IntStream.range(0, rows.get(0).size())
+            .map(
+                column -> rows.stream().mapToInt(row -> width(row.get(column))).max().orElseThrow())
+            .toArray();
+    return rows.stream()
+        .map(
+            row ->
+                IntStream.range(0, widths.length)
+                    .mapToObj(column -> pad(row.get(column), widths[column], false))
+                    .collect(joining("  "))
+                    .stripTrailing())
+        .toList();
   }
 
   static String cut(String text, int width) {

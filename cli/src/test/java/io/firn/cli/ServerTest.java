@@ -41,7 +41,8 @@ class ServerTest {
     home = Home.create(folder.resolve(".firn"));
     server = new Server(home, Seams.real());
     address =
-        server.start(0, new RuleLog(new PrintWriter(Writer.nullWriter()), InstantSource.system()));
+        server.start(
+            0, new ServerLog(new PrintWriter(Writer.nullWriter()), InstantSource.system()));
   }
 
   @ParameterizedTest

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Words;
 import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.regex.Matcher;
@@ -49,6 +50,15 @@ public final class Glob {
     return new Glob(
         folder.resolve(whole.substring(0, cut).replaceAll("\\\\(.)", "$1")).normalize(),
         whole.substring(cut));
+  }
+
+  /** A path or a pattern within a store's folder. A folder stands for all that is below it. */
+  public static Glob within(Path root, String path) {
+    return under(
+        root,
+        !path.isEmpty() && !path.endsWith("/") && Files.isDirectory(root.resolve(path))
+            ? path + "/"
+            : path);
   }
 
   /** The same pattern below another name for its base. */

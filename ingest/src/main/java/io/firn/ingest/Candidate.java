@@ -67,8 +67,19 @@ record Candidate(
     }
   }
 
-  /** If the file has changed since, what was read is not what was hashed. */
+  /**
+   * If the file has changed since, what was read is not what was hashed. Nor may it load if it is
+   * no longer wanted.
+   */
   Optional<Problem> unsteady() {
+    if (arrival.isStopped().getAsBoolean()) {
+      return Optional.of(
+          new Problem(
+              Code.STOPPED,
+              Place.of(source()),
+              "its run was stopped before the commit",
+              "load it with: firn retry " + arrival.run()));
+    }
     return Stamp.of(arrival.path()).equals(stamp)
         ? Optional.empty()
         : Optional.of(

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param force whether to load files that would be held
  * @param dryRun whether to do all but commit
- * @param rule the rule that saw them arrive
+ * @param rule the rule that started the job itself
  */
 public record LoadRequest(
     List<Arrival> files,
@@ -18,4 +18,5 @@ public record LoadRequest(
     LoadOptions options,
     boolean force,
     boolean dryRun,
-    @Nullable String rule) {}
+    @Nullable String rule,
+    @Nullable String job) {}

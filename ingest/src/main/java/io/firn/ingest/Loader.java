@@ -31,7 +31,7 @@ public final class Loader {
   /** Below this size, staging a text file costs less than the engine's start on it. */
   public static final long DIRECT_FROM_BYTES = 1 << 20;
 
-  private static final int FILES_PER_COMMIT = 5_000;
+  public static final int FILES_PER_COMMIT = 5_000;
 
   /** What a loader works with. */
   public record Parts(

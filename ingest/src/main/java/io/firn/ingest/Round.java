@@ -292,6 +292,8 @@ final class Round {
         new Load.Origin(
             startedMillis,
             request.rule(),
+            request.job(),
+            file.arrival().run(),
             request.options().overwrites(),
             file.arrival().provisional(),
             file.inode());

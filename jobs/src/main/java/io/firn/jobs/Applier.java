@@ -1,12 +1,10 @@
 package io.firn.jobs;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.google.common.collect.Maps;
-import io.firn.core.Glob;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.error.FirnException;
+import io.firn.core.event.Alert;
+import io.firn.core.event.Alerts;
 import io.firn.core.project.Definitions;
 import io.firn.core.project.Kind;
 import io.firn.core.project.Plan;
@@ -15,30 +13,33 @@ import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Home;
 import io.firn.core.state.Lock;
 import io.firn.core.state.StateDatabase;
+import io.firn.core.state.Statements;
 import io.firn.ingest.files.Stamp;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.watch.Arrivals;
+import io.firn.jobs.live.Live;
 import io.firn.lake.Evolution;
-import io.firn.lake.Lake;
 import io.firn.lake.Layout;
+import io.firn.workflow.rule.RuleState;
+import io.firn.workflow.rule.Trigger;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a project's plan. If it is cut short, running it again finishes it. */
-record Applier(Home home, StateDatabase state, Lake lake, Lanes lanes) {
+record Applier(Home home, StateDatabase state, Planner planner, Lanes lanes, InstantSource clock) {
   Plan apply(Project project, List<String> allowedLosses, Progress progress) {
     try (Lock unused =
         Lock.take(home.lock("apply"), () -> progress.report("waiting for another apply"))) {
-      List<Definitions.Entry> live = new Definitions(state).all();
-      Plan plan = new Planner(lake).plan(project, live);
+      List<Definitions.Entry> live = state.read(Definitions::all);
+      Plan plan = planner.plan(project, live);
       plan.refuseLossesBut(allowedLosses);
       for (Plan.Change change : plan.changes()) {
         if (change.kind() == Kind.TABLE) {
@@ -76,7 +77,8 @@ record Applier(Home home, StateDatabase state, Lake lake, Lanes lanes) {
                     "",
                     List.of(
                         new Plan.Change(
-                            Plan.Action.UPDATE, Kind.TABLE, name.toString(), evolution.details())))
+                            Plan.Action.UPDATE, Kind.TABLE, name.toString(), evolution.details())),
+                    List.of())
                 .refuseLossesBut(allowedLosses);
             evolution.commit();
           }
@@ -85,59 +87,66 @@ record Applier(Home home, StateDatabase state, Lake lake, Lanes lanes) {
   }
 
   private void store(Project project, Plan plan, List<Definitions.Entry> live) throws IOException {
-    List<Definitions.Entry> wanted = Planner.entries(project);
-    List<LiveRule> oldRules = LiveRule.of(live, home);
-    Map<String, Map<Path, Stamp>> predating = new HashMap<>();
-    List<LiveRule> rules = LiveRule.of(wanted, home);
-    for (LiveRule rule : rules) {
-      Files.createDirectories(rule.inbox().glob().base());
-      // A file that a rule for this table matched before has arrived under it, even if no server
-      // has seen it yet.
-      List<Glob> before =
-          oldRules.stream()
-              .filter(
-                  old ->
-                      old.name().equals(rule.name()) || old.job().into().equals(rule.job().into()))
-              .map(old -> old.inbox().glob())
-              .toList();
-      if (oldRules.stream()
-          .noneMatch(
-              old ->
-                  old.name().equals(rule.name())
-                      && old.inbox().glob().toString().equals(rule.inbox().glob().toString()))) {
-        Set<Path> backlog =
-            oldRules.stream()
-                .flatMap(
-                    old -> new Arrivals(state).predating(old.name(), rule.job().into()).stream())
-                .collect(toSet());
-        predating.put(
-            rule.name(),
-            Maps.filterKeys(
-                rule.inbox().list(),
-                file ->
-                    backlog.contains(file)
-                        || before.stream().noneMatch(glob -> glob.matches(file))));
-      }
-    }
+    Instant now = clock.instant();
+    List<Definitions.Entry> wanted = Planner.entries(project, now.toEpochMilli());
+    Live before = new Live(live);
+    Live after =
+        new Live(
+            Stream.concat(
+                    live.stream().filter(entry -> !entry.owner().equals(Planner.owner(project))),
+                    wanted.stream())
+                .toList());
+    Backlogs backlogs = new Backlogs(home, new Arrivals(state), before, after);
+    Map<String, Map<Path, Stamp>> predating = backlogs.find();
     state.write(
         sql -> {
           wanted.forEach(entry -> Definitions.put(sql, entry));
+          backlogs
+              .heirs()
+              .forEach(
+                  (rule, earlier) -> earlier.forEach(from -> Arrivals.inherit(sql, rule, from)));
           for (Plan.Change change : plan.changes()) {
             if (change.action() == Plan.Action.DELETE) {
               Definitions.remove(sql, change.kind(), change.name());
-              if (change.kind() == Kind.RULE) {
-                Arrivals.forget(sql, change.name());
-              }
+            }
+            if (change.kind() == Kind.RULE) {
+              changeRule(
+                  sql,
+                  change.name(),
+                  before.rules.get(change.name()),
+                  after.rules.get(change.name()),
+                  now);
             }
           }
-          predating.forEach((rule, files) -> Arrivals.remember(sql, rule, files, true));
+          predating.forEach(
+              (rule, files) ->
+                  files.forEach(
+                      (file, stamp) ->
+                          Arrivals.remember(sql, rule, file, stamp, Arrivals.Standing.PREDATES)));
           if (!plan.changes().isEmpty()) {
             Stream.concat(
                     project.tables().keySet().stream(),
-                    rules.stream().map(rule -> rule.job().into()))
+                    project.jobs().values().stream().map(job -> job.load().into()))
                 .distinct()
                 .forEach(table -> Arrivals.retry(sql, table));
           }
         });
+  }
+
+  private static void changeRule(
+      Statements sql, String name, @Nullable Trigger old, @Nullable Trigger next, Instant now) {
+    Alerts.clear(
+        sql,
+        Alert.About.of(Alert.Sort.RULE_TROUBLED, name),
+        "The rule " + name + " has been changed.",
+        now);
+    if (next == null) {
+      Arrivals.forget(sql, name);
+      RuleState.forget(sql, name);
+    } else if (old == null
+        || !Objects.equals(old.definition().schedule(), next.definition().schedule())
+        || !Objects.equals(old.definition().zone(), next.definition().zone())) {
+      RuleState.begin(sql, name, now);
+    }
   }
 }

@@ -62,6 +62,8 @@ public interface Firn extends AutoCloseable {
 
   Status status();
 
+  Flows flows();
+
   @Override
   void close();
 }

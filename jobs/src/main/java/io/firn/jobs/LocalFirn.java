@@ -1,14 +1,13 @@
 package io.firn.jobs;
 
-import static java.util.stream.Collectors.toMap;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.project.Definitions;
-import io.firn.core.project.LoadOptions;
+import io.firn.core.project.JobDefinition;
 import io.firn.core.project.Plan;
 import io.firn.core.project.Project;
+import io.firn.core.settings.Settings;
 import io.firn.core.state.Home;
 import io.firn.core.state.Scratch;
 import io.firn.core.state.StateDatabase;
@@ -26,41 +25,45 @@ import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.LoadsTable;
-import io.firn.ingest.watch.Arrivals;
-import io.firn.ingest.watch.RuleWatcher;
 import io.firn.ingest.write.Workshop;
+import io.firn.jobs.live.LiveSource;
+import io.firn.jobs.live.Watch;
 import io.firn.lake.Lake;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** One Firn on one home. All the parts are wired here, for the server and the command alike. */
 public final class LocalFirn implements Firn {
   private final Home home;
-  private final InstantSource clock;
   private final StateDatabase state;
   private final Scratch scratch;
   private final Lake lake;
+  private final LiveSource live;
   private final Loader loader;
   private final Queries queries;
+  private final Planner planner;
   private final Applier applier;
   private final StatusReport statusReport;
-
-  private final Object engineLock = new Object();
-  private @Nullable Engine engine;
-  private volatile @Nullable Watchers watchers;
+  private final Flows flows;
+  private final StateMachines stateMachines;
+  private final Lazy<Engine> engine;
+  private final Lazy<Orchestra> orchestra;
+  private volatile Activity activity = Activity.UNHEARD;
+  private volatile boolean serves;
 
   public LocalFirn(Home home, Seams seams) {
+    InstantSource clock = seams.clock();
     this.home = home;
-    this.clock = seams.clock();
     this.state = StateDatabase.open(home);
     this.scratch = Scratch.open(home);
-    this.lake = new Lake(home, seams.catalog());
-    Ledger ledger = new Ledger(state, lake);
-    Lanes lanes = new Lanes(home, lake, ledger, seams.steps());
+    this.lake = new Lake(home, state, seams.catalog());
+    this.live = new LiveSource(state);
+    this.engine = new Lazy<>(() -> new Engine(scratch));
+    Ledger ledger = new Ledger(state, lake, clock);
+    Lanes lanes = new Lanes(home, lake, ledger, seams.points());
     this.queries = new Queries(lake, List.of(new LoadsTable(ledger)), scratch, clock);
     this.loader =
         new Loader(
@@ -70,19 +73,43 @@ public final class LocalFirn implements Firn {
                 lanes,
                 ledger,
                 scratch,
-                new Workshop.Parts(this::engine, queries, clock, seams.directFromBytes())));
-    this.applier = new Applier(home, state, lake, lanes);
-    this.statusReport = new StatusReport(lake, ledger, new Arrivals(state));
+                new Workshop.Parts(engine, queries, clock, seams.directFromBytes())));
+    this.planner = new Planner(lake, () -> Settings.read(home.settings(), seams.variables()));
+    this.applier = new Applier(home, state, planner, lanes, clock);
+    Orchestra.Parts parts = new Orchestra.Parts(home, state, seams, live, loader, ledger);
+    this.orchestra = new Lazy<>(() -> new Orchestra(parts, activity));
+    this.statusReport =
+        new StatusReport(parts, lake, () -> orchestra.ifMade().filter(unused -> serves));
+    this.flows = new LocalFlows(home, state, live, clock, orchestra, statusReport::rule);
+    this.stateMachines = new StateMachines(home, state, live, clock);
   }
 
-  /** From now on, loads the files that rules see arrive. */
-  public synchronized void watch(RuleWatcher.Listener listener) {
-    engine();
+  /**
+   * Names who hears of the work in the background. Call it before anything that needs the kernel.
+   */
+  public void listen(Activity listener) {
+    activity = listener;
+  }
+
+  /** From now on, follows the rules and runs what they start. */
+  public synchronized void serve() {
+    engine.get();
     loader.catchUp();
-    Watchers started =
-        new Watchers(new RuleWatcher.Parts(loader, new Arrivals(state), clock, listener));
-    watchers = started;
-    started.start(rules());
+    orchestra.get().serve();
+    serves = true;
+  }
+
+  public Orchestra orchestra() {
+    return orchestra.get();
+  }
+
+  public StateMachines stateMachines() {
+    return stateMachines;
+  }
+
+  @Override
+  public Flows flows() {
+    return flows;
   }
 
   @Override
@@ -91,27 +118,34 @@ public final class LocalFirn implements Firn {
         request.files().stream()
             .map(file -> FileFinder.real(Path.of(file)))
             .distinct()
-            .map(file -> new Arrival(file, false))
+            .map(Arrival::of)
             .toList();
     return loader.load(
         new LoadRequest(
-            arrivals, request.into(), request.options(), request.force(), request.dryRun(), null),
+            arrivals,
+            request.into(),
+            request.options(),
+            request.force(),
+            request.dryRun(),
+            null,
+            null),
         progress);
   }
 
   /**
-   * A load that a rule started is replayed with its job as that is now, since the job's checks may
-   * be what was mended.
+   * A job's load is replayed with that job as it is now, since its checks may be what was mended.
    */
   @Override
   public Replayed replay(TableName table, ObjectNode options, Progress progress) {
-    Map<String, LoadOptions> ofRules =
-        rules().stream()
-            .filter(rule -> rule.job().into().equals(table))
-            .collect(toMap(LiveRule::name, rule -> rule.job().options()));
+    Map<String, JobDefinition> jobs = live.get().jobs;
     return loader.replay(
         table,
-        (load, then) -> ofRules.getOrDefault(load.origin().rule(), then).with(options),
+        (load, then) ->
+            Optional.ofNullable(load.origin().job())
+                .map(jobs::get)
+                .map(job -> job.load().options())
+                .orElse(then)
+                .with(options),
         progress);
   }
 
@@ -128,47 +162,32 @@ public final class LocalFirn implements Firn {
 
   @Override
   public Plan plan(Project project) {
-    return new Planner(lake).plan(project, new Definitions(state).all());
+    return planner.plan(project, state.read(Definitions::all));
   }
 
   @Override
   public synchronized Applied apply(
       Project project, List<String> allowedLosses, Progress progress) {
-    // No rule may run on definitions that are half changed.
-    Watchers paused = watchers;
-    if (paused != null) {
-      paused.close();
+    // No rule may see files under definitions that are half changed.
+    if (serves) {
+      orchestra.get().watchers().close();
     }
+    Plan plan;
     try {
-      Plan plan = applier.apply(project, allowedLosses, progress);
-      return new Applied(
-          plan,
-          statusReport.backlogs(
-              rules().stream().filter(rule -> project.rules().containsKey(rule.name())).toList()));
+      plan = applier.apply(project, allowedLosses, progress);
     } finally {
-      if (paused != null) {
-        paused.start(rules());
+      live.changed();
+      if (serves) {
+        orchestra.get().watchers().start(Watch.all(live.get(), home));
       }
     }
+    return new Applied(plan, statusReport.backlogs(project.rules().keySet()));
   }
 
   @Override
   public Status status() {
     loader.catchUp();
-    return statusReport.of(rules(), watchers);
-  }
-
-  private List<LiveRule> rules() {
-    return LiveRule.of(new Definitions(state).all(), home);
-  }
-
-  private Engine engine() {
-    synchronized (engineLock) {
-      if (engine == null) {
-        engine = new Engine(scratch);
-      }
-      return engine;
-    }
+    return statusReport.of(flows);
   }
 
   @Override
@@ -176,10 +195,8 @@ public final class LocalFirn implements Firn {
     try (state;
         scratch;
         lake) {
-      Optional.ofNullable(watchers).ifPresent(Watchers::close);
-      synchronized (engineLock) {
-        Optional.ofNullable(engine).ifPresent(Engine::close);
-      }
+      orchestra.ifMade().ifPresent(Orchestra::close);
+      engine.ifMade().ifPresent(Engine::close);
     }
   }
 }

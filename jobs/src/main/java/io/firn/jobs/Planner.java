@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import io.firn.core.ExactJson;
 import io.firn.core.Json;
 import io.firn.core.TableName;
 import io.firn.core.error.Code;
@@ -22,36 +24,44 @@ import io.firn.core.project.Plan.Change;
 import io.firn.core.project.Plan.Detail;
 import io.firn.core.project.Project;
 import io.firn.core.project.TableDefinition;
+import io.firn.core.settings.Settings;
+import io.firn.jobs.live.Live;
+import io.firn.jobs.topic.Courier;
 import io.firn.lake.Evolution;
 import io.firn.lake.Lake;
 import io.firn.lake.LakeTable;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a project with what is live. */
-record Planner(Lake lake) {
+record Planner(Lake lake, Supplier<Settings> settings) {
   /** A project's definitions as they are stored. */
-  static List<Definitions.Entry> entries(Project project) {
+  static List<Definitions.Entry> entries(Project project, long nowMillis) {
     List<Definitions.Entry> entries = new ArrayList<>();
-    BiConsumer<Kind, Map<?, ?>> add =
-        (kind, definitions) ->
-            definitions.forEach(
-                (name, definition) ->
-                    entries.add(
-                        new Definitions.Entry(
-                            kind,
-                            name.toString(),
-                            owner(project),
-                            Json.MAPPER.valueToTree(kind == Kind.TABLE ? Map.of() : definition))));
-    add.accept(Kind.STORE, project.stores());
-    add.accept(Kind.TABLE, project.tables());
-    add.accept(Kind.JOB, project.jobs());
-    add.accept(Kind.RULE, project.rules());
+    for (Kind kind : Kind.values()) {
+      project
+          .of(kind)
+          .forEach(
+              (name, definition) ->
+                  entries.add(
+                      new Definitions.Entry(
+                          kind,
+                          name.toString(),
+                          owner(project),
+                          Json.MAPPER.valueToTree(
+                              definition instanceof TableDefinition table
+                                  ? new Live.TableExtras(table.expectEvery())
+                                  : definition),
+                          nowMillis)));
+    }
     return entries;
   }
 
@@ -68,17 +78,22 @@ record Planner(Lake lake) {
     Map<String, Definitions.Entry> left = new LinkedHashMap<>(Maps.uniqueIndex(live, Planner::key));
     List<Change> changes = new ArrayList<>();
     List<Problem> problems = new ArrayList<>();
-    for (Definitions.Entry wanted : entries(project)) {
+    Map<String, Definitions.Entry> others = new HashMap<>();
+    live.stream()
+        .filter(entry -> !entry.owner().equals(owner(project)))
+        .forEach(entry -> others.put(sharedName(entry), entry));
+    for (Definitions.Entry wanted : entries(project, 0)) {
       Definitions.Entry current = left.remove(key(wanted));
-      if (current != null && !current.owner().equals(wanted.owner())) {
+      Definitions.Entry other = others.get(sharedName(wanted));
+      if (other != null) {
         problems.add(
             new Problem(
                 Code.BAD_DEFINITION,
-                Place.of(key(wanted)),
-                "it belongs to the " + current.owner(),
-                "give it another name, or remove it from that project first"));
+                Place.of(key(other)),
+                "it belongs to the " + other.owner(),
+                "give this one another name, or remove that one first"));
       } else if (wanted.kind() == Kind.TABLE) {
-        changes.add(table(TableName.parse(wanted.name()), project, current != null, problems));
+        changes.add(table(wanted, project, current, problems));
       } else {
         changes.add(
             new Change(
@@ -104,10 +119,40 @@ record Planner(Lake lake) {
     if (!problems.isEmpty()) {
       throw new FirnException(problems);
     }
-    return new Plan(project.name(), changes);
+    return new Plan(project.name(), changes, warnings(project, others.values()));
   }
 
-  private Change table(TableName name, Project project, boolean owned, List<Problem> problems) {
+  private List<String> warnings(Project project, Collection<Definitions.Entry> others) {
+    boolean hasSmtp = settings.get().smtpUrl() != null;
+    return Stream.concat(
+            project.topics().entrySet().stream()
+                .filter(topic -> !hasSmtp && !topic.getValue().email().isEmpty())
+                .map(
+                    topic ->
+                        "mail for the topic "
+                            + topic.getKey()
+                            + " will wait, and shows in 'firn runs ID': "
+                            + Courier.NO_SMTP),
+            AllLanguages.undefinedIn(
+                project,
+                (kind, name) ->
+                    others.stream()
+                        .anyMatch(other -> other.kind() == kind && other.name().equals(name)))
+                .stream())
+        .toList();
+  }
+
+  /** Jobs, workflows and topics share their names. */
+  private static String sharedName(Definitions.Entry entry) {
+    return Kind.TARGETS.contains(entry.kind()) ? entry.name() : key(entry);
+  }
+
+  private Change table(
+      Definitions.Entry entry,
+      Project project,
+      Definitions.@Nullable Entry current,
+      List<Problem> problems) {
+    TableName name = TableName.parse(entry.name());
     TableDefinition wanted = requireNonNull(project.tables().get(name));
     Optional<LakeTable> table = lake.find(name);
     if (table.isEmpty()) {
@@ -138,18 +183,49 @@ record Planner(Lake lake) {
         Action.UPDATE,
         Kind.TABLE,
         name.toString(),
-        Stream.concat(
-                owned ? Stream.empty() : Detail.between("owner", null, owner(project)),
-                evolution.details().stream())
+        Streams.concat(
+                current == null ? Detail.between("owner", null, owner(project)) : Stream.empty(),
+                evolution.details().stream(),
+                details(current == null ? NullNode.instance : current.body(), entry.body())
+                    .stream())
             .toList());
   }
 
   private static List<Detail> details(JsonNode before, JsonNode after) {
-    Map<String, String> old = fields("", before);
-    Map<String, String> next = fields("", after);
+    Map<String, String> old = fields("", opened(before, true));
+    Map<String, String> next = fields("", opened(after, !before.isNull()));
     return Sets.union(next.keySet(), old.keySet()).stream()
         .flatMap(field -> Detail.between(field, old.get(field), next.get(field)))
         .toList();
+  }
+
+  /**
+   * A definition without the layout of its JSON. A state machine is a tree if it is to show {@code
+   * whole}, and else a list of its states.
+   */
+  private static JsonNode opened(JsonNode body, boolean whole) {
+    ObjectNode copy = body instanceof ObjectNode object ? object.deepCopy() : ExactJson.object();
+    if (copy.has("states")) {
+      JsonNode machine = ExactJson.parse(copy.get("states").asText());
+      copy.put(
+          "states",
+          machine.path("States").propertyStream().map(Map.Entry::getKey).collect(joining(", ")));
+      if (whole) {
+        machine.forEachEntry((key, value) -> copy.put(key, value.toString()));
+        ObjectNode states = copy.putObject("States");
+        machine
+            .path("States")
+            .forEachEntry(
+                (name, state) ->
+                    state.forEachEntry(
+                        (key, value) ->
+                            states.withObjectProperty(name).put(key, value.toString())));
+      }
+    }
+    Stream.of("pattern", "input")
+        .filter(copy::has)
+        .forEach(key -> copy.put(key, ExactJson.parse(copy.get(key).asText()).toString()));
+    return copy;
   }
 
   private static Map<String, String> fields(String prefix, JsonNode object) {
@@ -162,7 +238,7 @@ record Planner(Lake lake) {
             fields.put(
                 prefix + name,
                 value.isArray()
-                    ? value.valueStream().map(JsonNode::asText).collect(joining(", "))
+                    ? value.valueStream().map(ExactJson::plain).collect(joining(", "))
                     : value.asText());
           }
         });

@@ -1,8 +1,9 @@
 package io.firn.jobs;
 
+import io.firn.core.Checkpoint;
 import io.firn.ingest.Loader;
-import io.firn.ingest.ledger.Step;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.TableOperations;
@@ -10,17 +11,32 @@ import org.apache.iceberg.TableOperations;
 /**
  * What tests vary.
  *
- * @param steps hears each point of a commit
+ * @param points hears each point of a commit or a run
  * @param catalog stands between Firn and each table's catalog entry
  * @param directFromBytes the size from which text files go straight to the engine
+ * @param variables the environment, for settings and secrets
  */
 public record Seams(
     InstantSource clock,
-    Consumer<Step> steps,
+    Consumer<Checkpoint> points,
     UnaryOperator<TableOperations> catalog,
-    long directFromBytes) {
+    long directFromBytes,
+    Map<String, String> variables) {
   public static Seams real() {
     return new Seams(
-        InstantSource.system(), step -> {}, UnaryOperator.identity(), Loader.DIRECT_FROM_BYTES);
+        InstantSource.system(),
+        point -> {},
+        UnaryOperator.identity(),
+        Loader.DIRECT_FROM_BYTES,
+        System.getenv());
+  }
+
+  public Seams with(Map<String, String> otherVariables) {
+    return new Seams(clock, points, catalog, directFromBytes, otherVariables);
+  }
+
+  @Override
+  public String toString() {
+    return "seams";
   }
 }

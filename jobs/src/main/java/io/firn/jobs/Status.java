@@ -2,36 +2,60 @@ package io.firn.jobs;
 
 import io.firn.core.TableName;
 import io.firn.core.error.Problem;
+import io.firn.core.event.Alert;
+import io.firn.core.event.Outbox;
 import io.firn.ingest.ledger.Load;
+import io.firn.workflow.run.Run;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is waiting, held or failed, and why.
  *
- * @param serving whether a server is watching for files
+ * @param serving whether a server is following the rules
  * @param unresolved held and failed files that are still there
+ * @param outbox the recipients for whom messages wait
  */
 public record Status(
     boolean serving,
+    List<Alert> alerts,
     List<Rule> rules,
     List<Table> tables,
+    Open runs,
     List<Load> unresolved,
-    List<Backlog> backlogs) {
-  /** A rule, with the files that it has yet to load. */
+    List<Backlog> backlogs,
+    List<Outbox.Queue> outbox) {
+  /**
+   * A rule, with what it has yet to start.
+   *
+   * @param on what it goes by, in words
+   * @param events how many wait for a batch or for the end of a pause
+   * @param skipped what its schedule last left out
+   */
   public record Rule(
       String name,
-      String files,
-      TableName table,
+      String on,
+      String start,
+      boolean paused,
+      long events,
+      @Nullable Long nextAtMillis,
+      @Nullable String skipped,
       List<Waiting> waiting,
       @Nullable Problem trouble) {}
 
-  /** A file that is not loaded yet. */
+  /** A file that has not fired its rule yet. */
   public record Waiting(String file, String reason) {}
 
   /** A table and its last commit. */
   public record Table(TableName name, long rows, @Nullable Long committedAtMillis) {}
 
-  /** The files that were there before a rule, and the command that loads them. */
+  /**
+   * The runs that have not ended, with the latest of them.
+   *
+   * @param trouble why they cannot go on
+   */
+  public record Open(long running, long queued, List<Run> latest, @Nullable Problem trouble) {}
+
+  /** The files that were there before a rule, and the command that feeds them to it. */
   public record Backlog(String rule, int files, String example, String command) {}
 }

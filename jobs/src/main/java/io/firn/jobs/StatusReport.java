@@ -1,70 +1,179 @@
 package io.firn.jobs;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.firn.core.error.Problem;
-import io.firn.ingest.ledger.Ledger;
+import io.firn.core.error.Words;
+import io.firn.core.event.Alerts;
+import io.firn.core.event.Outbox;
+import io.firn.core.project.RuleDefinition;
+import io.firn.core.settings.Settings;
 import io.firn.ingest.watch.Arrivals;
-import io.firn.ingest.watch.RuleWatcher;
+import io.firn.jobs.live.Live;
+import io.firn.jobs.live.Watch;
+import io.firn.jobs.topic.Courier;
 import io.firn.lake.Lake;
 import io.firn.lake.LakeTable;
+import io.firn.workflow.rule.Firings;
+import io.firn.workflow.rule.RuleState;
+import io.firn.workflow.rule.Trigger;
+import io.firn.workflow.run.Run;
+import io.firn.workflow.run.RunStatus;
+import io.firn.workflow.run.Runs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
-import org.jspecify.annotations.Nullable;
 
-/** Gathers the status from the ledger, the catalog and the watchers. */
-record StatusReport(Lake lake, Ledger ledger, Arrivals arrivals) {
-  Status of(List<LiveRule> rules, @Nullable Watchers watchers) {
+/**
+ * Gathers the status from the state database, the catalog and the watchers.
+ *
+ * @param server empty unless this process serves
+ */
+record StatusReport(Orchestra.Parts parts, Lake lake, Supplier<Optional<Orchestra>> server) {
+  private static final int RUNS_LISTED = 10;
 
+  Status of(Flows flows) {
+    Live live = parts.live().get();
+    boolean hasSmtp =
+        Settings.read(parts.home().settings(), parts.seams().variables()).smtpUrl() != null;
+    List<Run> latest =
+        flows.list(
+            new Flows.Listing(
+                null, List.of(RunStatus.QUEUED, RunStatus.RUNNING), null, false, RUNS_LISTED));
     return new Status(
-        watchers != null,
-        rules.stream().map(rule -> rule(rule, watchers)).toList(),
+        server.get().isPresent(),
+        parts.state().read(Alerts::standing),
+        live.rules.values().stream().map(this::rule).toList(),
         lake.names().stream()
             .flatMap(name -> lake.find(name).stream())
             .map(StatusReport::table)
             .toList(),
-        ledger.unresolved().stream().filter(load -> Files.exists(Path.of(load.source()))).toList(),
-        backlogs(rules));
+        parts
+            .state()
+            .read(
+                sql ->
+                    new Status.Open(
+                        Runs.count(sql, RunStatus.RUNNING),
+                        Runs.count(sql, RunStatus.QUEUED),
+                        latest,
+                        server.get().flatMap(serving -> serving.kernel().trouble()).orElse(null))),
+        parts.ledger().unresolved().stream()
+            .filter(load -> Files.exists(Path.of(load.source())))
+            .toList(),
+        backlogs(live.rules.keySet()),
+        parts.state().read(Outbox::queues).stream()
+            .map(
+                queue ->
+                    queue.to().email() == null || hasSmtp
+                        ? queue
+                        : new Outbox.Queue(queue.to(), queue.messages(), Courier.NO_SMTP))
+            .toList());
   }
 
-  List<Status.Backlog> backlogs(List<LiveRule> rules) {
-    return rules.stream().flatMap(rule -> rule.backlog(arrivals).stream()).toList();
+  List<Status.Backlog> backlogs(Set<String> rules) {
+    Live live = parts.live().get();
+    return rules.stream()
+        .flatMap(
+            rule -> {
+              List<Path> files =
+                  watchesOf(rule)
+                      .flatMap(watch -> watch.backlog(new Arrivals(parts.state()), live).stream())
+                      .toList();
+              return files.stream()
+                  .limit(1)
+                  .map(
+                      first ->
+                          new Status.Backlog(
+                              rule,
+                              files.size(),
+                              first.toString(),
+                              "firn backfill " + Words.shellWord(rule)));
+            })
+        .toList();
   }
 
-  private Status.Rule rule(LiveRule rule, @Nullable Watchers watchers) {
-    Optional<RuleWatcher> watcher =
-        Optional.ofNullable(watchers).flatMap(all -> all.of(rule.name()));
-    Problem trouble = watcher.flatMap(RuleWatcher::trouble).orElse(null);
+  Status.Rule rule(Trigger rule) {
     List<Status.Waiting> waiting = new ArrayList<>();
-    if (watcher.isPresent()) {
-      watcher
-          .get()
-          .waiting()
-          .forEach((file, reason) -> waiting.add(new Status.Waiting(file.toString(), reason)));
-    } else {
-      try {
-        Map<Path, String> seen = arrivals.seenBy(rule.name());
-        rule.inbox()
-            .list()
-            .forEach(
-                (file, stamp) -> {
-                  if (!stamp.text().equals(seen.get(file))) {
-                    waiting.add(
-                        new Status.Waiting(
-                            file.toString(), "no server is watching; start one with 'firn serve'"));
-                  }
-                });
-      } catch (IOException e) {
-        trouble = Problem.of(e).get(0);
-      }
-    }
+    List<Problem> troubles = new ArrayList<>();
+    server
+        .get()
+        .ifPresentOrElse(
+            serving ->
+                Maps.filterKeys(
+                        serving.watchers().running(),
+                        watch -> watch.rule().name().equals(rule.name()))
+                    .values()
+                    .forEach(
+                        watcher -> {
+                          watcher
+                              .waiting()
+                              .forEach(
+                                  (file, reason) ->
+                                      waiting.add(new Status.Waiting(file.toString(), reason)));
+                          watcher.trouble().ifPresent(troubles::add);
+                        }),
+            () -> watchesOf(rule.name()).forEach(watch -> addUnseen(watch, waiting, troubles)));
+    RuleState state = requireNonNull(parts.state().read(RuleState::all).get(rule.name()));
     return new Status.Rule(
-        rule.name(), rule.inbox().glob().toString(), rule.job().into(), waiting, trouble);
+        rule.name(),
+        describe(rule.definition()),
+        rule.definition().start(),
+        state.paused(),
+        parts.state().read(sql -> Firings.pending(sql, rule.name())),
+        rule.schedule()
+            .flatMap(schedule -> schedule.next(parts.seams().clock().instant(), state.origin()))
+            .map(Instant::toEpochMilli)
+            .orElse(null),
+        state.skipped(),
+        waiting,
+        Iterables.getFirst(troubles, null));
+  }
+
+  private void addUnseen(Watch watch, List<Status.Waiting> waiting, List<Problem> troubles) {
+    try {
+      Map<Path, String> seen = new Arrivals(parts.state()).seenBy(watch.rule().name());
+      watch
+          .inbox()
+          .list()
+          .forEach(
+              (file, stamp) -> {
+                if (!stamp.text().equals(seen.get(file))) {
+                  waiting.add(
+                      new Status.Waiting(
+                          file.toString(), "no server is watching; start one with 'firn serve'"));
+                }
+              });
+    } catch (IOException e) {
+      troubles.addAll(Problem.of(e));
+    }
+  }
+
+  private Stream<Watch> watchesOf(String rule) {
+    Live live = parts.live().get();
+    return Watch.of(live.rule(rule), live, parts.home()).stream();
+  }
+
+  private static String describe(RuleDefinition rule) {
+    return rule.files() != null
+        ? rule.files().toString()
+        : rule.table() != null
+            ? "each commit to " + rule.table()
+            : rule.schedule() != null
+                ? rule.schedule() + " in " + requireNonNullElse(rule.zone(), "UTC")
+                : "its pattern";
   }
 
   private static Status.Table table(LakeTable table) {

@@ -3,26 +3,47 @@ package io.firn.jobs;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.ingest.watch.Arrivals;
 import io.firn.ingest.watch.RuleWatcher;
+import io.firn.jobs.live.Watch;
+import io.firn.workflow.rule.Firings;
+import io.firn.workflow.run.Kernel;
 import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps one watcher running for each live rule. */
+/**
+ * Keeps a watcher running for each rule and store, and fires the rule for the files that it finds.
+ */
 final class Watchers implements AutoCloseable {
-  private final RuleWatcher.Parts parts;
-  private final Map<String, RuleWatcher> running = new ConcurrentHashMap<>();
+  private final Kernel kernel;
+  private final Arrivals arrivals;
+  private final InstantSource clock;
+  private final Activity activity;
+  private final Map<Watch, RuleWatcher> running = new ConcurrentHashMap<>();
 
-  Watchers(RuleWatcher.Parts parts) {
-    this.parts = parts;
+  Watchers(Kernel kernel, Arrivals arrivals, InstantSource clock, Activity activity) {
+    this.kernel = kernel;
+    this.arrivals = arrivals;
+    this.clock = clock;
+    this.activity = activity;
   }
 
-  synchronized void start(List<LiveRule> rules) {
+  synchronized void start(List<Watch> watches) {
     try {
-      for (LiveRule rule : rules) {
-        running.put(rule.name(), new RuleWatcher(parts, rule.name(), rule.inbox(), rule.job()));
+      for (Watch watch : watches) {
+        running.put(
+            watch,
+            new RuleWatcher(
+                watch.rule().name(),
+                watch.inbox(),
+                arrivals.seenBy(watch.rule().name()),
+                clock,
+                sink(watch)));
       }
     } catch (IOException e) {
       throw new FirnException(
@@ -34,11 +55,45 @@ final class Watchers implements AutoCloseable {
     }
   }
 
-  Optional<RuleWatcher> of(String rule) {
-    return Optional.ofNullable(running.get(rule));
+  Map<Watch, RuleWatcher> running() {
+    return Collections.unmodifiableMap(running);
   }
 
-  /** Stops all watchers, each once its load in hand is done. They may be started again. */
+  private RuleWatcher.Sink sink(Watch watch) {
+    return new RuleWatcher.Sink() {
+      @Override
+      public void arrived(List<RuleWatcher.Ready> files) {
+        kernel.call(
+            turn ->
+                Firings.during(
+                    turn.sql(),
+                    () ->
+                        files.forEach(
+                            ready -> {
+                              Arrivals.remember(
+                                  turn.sql(),
+                                  watch.rule().name(),
+                                  ready.file(),
+                                  ready.stamp(),
+                                  ready.standing());
+                              Firings.add(
+                                  turn.sql(),
+                                  watch.rule(),
+                                  watch.eventFor(ready.file(), ready.stamp()),
+                                  ready.file().toString(),
+                                  false,
+                                  turn.now());
+                            })));
+      }
+
+      @Override
+      public void troubled(Problem problem) {
+        activity.troubled(watch.rule().name(), problem);
+      }
+    };
+  }
+
+  /** Stops all watchers. They may be started again. */
   @Override
   public synchronized void close() {
     running.values().forEach(RuleWatcher::stop);

@@ -10,6 +10,8 @@ import io.firn.core.state.StateDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.JdbcClientPool;
 
 /** The catalog of tables: Iceberg's JDBC catalog, kept in the state database. */
 public final class Lake implements AutoCloseable {
@@ -41,7 +44,7 @@ public final class Lake implements AutoCloseable {
   private final Map<TableName, TableOperations> opened = new ConcurrentHashMap<>();
 
   /** Opens a home's catalog; {@code faults} lets a test put a failing catalog in between. */
-  public Lake(Home home, UnaryOperator<TableOperations> faults) {
+  public Lake(Home home, StateDatabase state, UnaryOperator<TableOperations> faults) {
     this.warehouse = home.warehouse();
     this.faults = faults;
     Map<String, String> properties = new HashMap<>();
@@ -50,11 +53,29 @@ public final class Lake implements AutoCloseable {
     properties.put(CatalogProperties.URI, StateDatabase.url(home));
     properties.put(CatalogProperties.WAREHOUSE_LOCATION, warehouse.toString());
     properties.put("jdbc.schema-version", "V1");
-    this.catalog = new JdbcCatalog(unused -> SyncedFileIO.forCatalog(), null, true);
+    this.catalog =
+        new JdbcCatalog(
+            unused -> SyncedFileIO.forCatalog(), settings -> takingTurns(settings, state), true);
     // The catalog makes its own tables on first use, which two processes must not do at once.
     try (Lock unused = Lock.take(home.lock("migration"), () -> {})) {
       catalog.initialize(CATALOG_NAME, properties);
     }
+  }
+
+  /** Left to SQLite's own waiting, a commit could starve behind a busy kernel. */
+  private static JdbcClientPool takingTurns(Map<String, String> settings, StateDatabase state) {
+    return new JdbcClientPool(settings.get(CatalogProperties.URI), settings) {
+      @Override
+      public <R> R run(Action<R, Connection, SQLException> action, boolean retry)
+          throws SQLException, InterruptedException {
+        state.turn().lock();
+        try {
+          return super.run(action, retry);
+        } finally {
+          state.turn().unlock();
+        }
+      }
+    };
   }
 
   public List<TableName> names() {

@@ -103,7 +103,8 @@ public record Layout(Schema schema, PartitionSpec spec, TableDefinition definiti
             partitionBy,
             ZoneId.of(metadata.property(ZONE_PROPERTY, "UTC")),
             trace,
-            checks));
+            checks,
+            null));
   }
 
   /** The table properties that hold what Iceberg has no place of its own for. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Json;
 import io.firn.core.Progress;
@@ -22,6 +23,7 @@ import io.firn.ingest.Replayed;
 import io.firn.ingest.Undone;
 import io.firn.jobs.Applied;
 import io.firn.jobs.Firn;
+import io.firn.jobs.Flows;
 import io.firn.jobs.Status;
 import java.io.EOFException;
 import java.io.IOException;
@@ -82,14 +84,34 @@ public record RemoteFirn(URI address, String token) implements Firn {
     return call("status", null, Status.class, Progress.NONE, null);
   }
 
+  @Override
+  public Flows flows() {
+    return new RemoteFlows(this);
+  }
+
+  /** Makes a call whose answer holds users' own JSON. */
+  <T> T exactly(String route, @Nullable Object body, Class<T> result) {
+    return call(route, body, result, Progress.NONE, null, Json.EXACT_TREES);
+  }
+
   private <T> T call(
       String route,
       @Nullable Object body,
       Class<T> result,
       Progress progress,
       @Nullable QuerySink sink) {
+    return call(route, body, result, progress, sink, Json.MAPPER.readerFor(JsonNode.class));
+  }
+
+  private <T> T call(
+      String route,
+      @Nullable Object body,
+      Class<T> result,
+      Progress progress,
+      @Nullable QuerySink sink,
+      ObjectReader trees) {
     try (InputStream in = open(route, body);
-        MappingIterator<JsonNode> lines = Json.MAPPER.readerFor(JsonNode.class).readValues(in)) {
+        MappingIterator<JsonNode> lines = trees.readValues(in)) {
       while (lines.hasNextValue()) {
         JsonNode line = lines.nextValue();
         if (line.has("row")) {

@@ -85,7 +85,10 @@ final class Reply implements Progress, QuerySink {
 
   private static int status(Code code) {
     return switch (code.kind()) {
-      case CALL -> code == Code.NOT_AUTHORIZED ? 401 : code == Code.NOT_FOUND ? 404 : 400;
+      case CALL ->
+          code == Code.NOT_AUTHORIZED
+              ? 401
+              : code == Code.NOT_FOUND ? 404 : code == Code.CONFLICT ? 409 : 400;
       case DATA -> 422;
       case EXTERNAL -> 503;
       case INTERNAL -> 500;

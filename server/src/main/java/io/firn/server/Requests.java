@@ -14,6 +14,10 @@ final class Requests {
       @Setting("The table, as DATABASE.TABLE.") TableName table,
       @JsonUnwrapped LoadOptions options) {}
 
+  record Latest(@Setting(value = "The most to list.", otherwise = "20") Integer limit) {}
+
+  record Explain(@Setting("A file or an event.") String subject) {}
+
   record Sql(@Setting("One statement.") String statement) {}
 
   record Apply(@Setting("The tables and columns whose data may go.") List<String> allowLoss) {}

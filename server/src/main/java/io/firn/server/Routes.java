@@ -12,8 +12,9 @@ import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
 import io.firn.core.project.Project;
 import io.firn.core.settings.Binder;
+import io.firn.jobs.AllLanguages;
 import io.firn.jobs.Firn;
-import io.firn.sql.quality.Quality;
+import io.firn.server.aws.AwsApi;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -26,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Firn's own API. */
-record Routes(Firn firn, AdminKey key) {
+record Routes(Firn firn, AdminKey key, AwsApi aws) {
   private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
   private static final int MAX_BODY_BYTES = 64 << 20;
 
@@ -34,6 +35,8 @@ record Routes(Firn firn, AdminKey key) {
     // Before routing, so that no route can be added without the check.
     routes.before(this::requireKey);
     routes.get("/health", answer((context, reply) -> Map.of("status", "ok")));
+    routes.post("/", aws);
+    new FlowRoutes(firn.flows()).addTo(routes);
     routes.get("/api/status", answer((context, reply) -> firn.status()));
     routes.post(
         "/api/sql",
@@ -51,21 +54,19 @@ record Routes(Firn firn, AdminKey key) {
               return firn.replay(
                   bind(body, Requests.Replay.class).table(), body.without("table"), reply);
             }));
-    routes.post(
-        "/api/loads/{id}/undo",
-        answer((context, reply) -> firn.undo(loadId(context.pathParam("id")), reply)));
+    routes.post("/api/loads/{id}/undo", answer((context, reply) -> firn.undo(id(context), reply)));
     routes.post(
         "/api/plan",
         answer(
             (context, reply) ->
-                firn.plan(Project.fromJson(body(context).path("project"), Quality::verify))));
+                firn.plan(Project.fromJson(body(context).path("project"), new AllLanguages()))));
     routes.post(
         "/api/apply",
         answer(
             (context, reply) -> {
               ObjectNode body = body(context);
               return firn.apply(
-                  Project.fromJson(body.path("project"), Quality::verify),
+                  Project.fromJson(body.path("project"), new AllLanguages()),
                   bind(body.without("project"), Requests.Apply.class).allowLoss(),
                   reply);
             }));
@@ -85,7 +86,9 @@ record Routes(Firn firn, AdminKey key) {
   }
 
   private void requireKey(Context context) {
-    if (!context.path().equals("/health") && !key.authorizes(context.header("Authorization"))) {
+    if (!context.path().equals("/health")
+        && !AwsApi.takes(context)
+        && !key.authorizes(context.header("Authorization"))) {
       context.header("WWW-Authenticate", "Bearer");
       throw new FirnException(
           Code.NOT_AUTHORIZED,
@@ -95,7 +98,7 @@ record Routes(Firn firn, AdminKey key) {
     }
   }
 
-  private static Handler answer(BiFunction<Context, Reply, Object> work) {
+  static Handler answer(BiFunction<Context, Reply, Object> work) {
     return context -> {
       Reply reply = new Reply(context);
       try {
@@ -110,21 +113,25 @@ record Routes(Firn firn, AdminKey key) {
     };
   }
 
-  private static long loadId(String text) {
+  static long id(Context context) {
+    return number(context.pathParam("id"));
+  }
+
+  static long number(String text) {
     if (!text.matches("[0-9]{1,18}")) {
       throw new FirnException(
           Code.BAD_CALL,
           Place.of("request"),
-          Words.quote(text) + " is not a load's id",
-          "use a number from firn.loads");
+          Words.quote(text) + "  is not an id",
+          "use the number of a load or a run");
     }
     return Long.parseLong(text);
   }
 
-  private static ObjectNode body(Context context) {
+  static ObjectNode body(Context context) {
     String cause = "the body is not a JSON object";
     try {
-      if (Json.MAPPER.readTree(ByteStreams.limit(context.bodyInputStream(), MAX_BODY_BYTES))
+      if (Json.EXACT_TREES.readTree(ByteStreams.limit(context.bodyInputStream(), MAX_BODY_BYTES))
           instanceof ObjectNode object) {
         return object;
       }
@@ -142,7 +149,7 @@ record Routes(Firn firn, AdminKey key) {
         "send one object of at most 64 MiB, as docs/server.md shows");
   }
 
-  private static <T> T bind(JsonNode body, Class<T> type) {
+  static <T> T bind(JsonNode body, Class<T> type) {
     return Binder.bind(body, type, at -> Place.of("request" + at));
   }
 }

@@ -6,21 +6,25 @@ import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.state.Home;
 import io.firn.core.state.Lock;
-import io.firn.ingest.watch.RuleWatcher;
+import io.firn.jobs.Activity;
 import io.firn.jobs.Firn;
 import io.firn.jobs.LocalFirn;
 import io.firn.jobs.Seams;
+import io.firn.server.aws.AwsApi;
 import io.javalin.Javalin;
 import java.io.IOException;
 import java.net.URI;
+import java.time.InstantSource;
+import java.util.Optional;
 import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.jspecify.annotations.Nullable;
 
-/** The one server of a home: the API on loopback, and the watchers of its rules. */
+/** The one server of a home: the APIs on loopback, its rules and its runs. */
 public final class Server implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
 
   private final Home home;
+  private final InstantSource clock;
   private final Lock serving;
   private final LocalFirn firn;
   private final GracefulHandler requestsInHand = new GracefulHandler();
@@ -29,6 +33,7 @@ public final class Server implements AutoCloseable {
   /** Takes the home, and does not yet listen or watch. */
   public Server(Home home, Seams seams) {
     this.home = home;
+    this.clock = seams.clock();
     this.serving = Discovery.claim(home);
     try {
       this.firn = new LocalFirn(home, seams);
@@ -43,8 +48,18 @@ public final class Server implements AutoCloseable {
   }
 
   /** Starts to listen and to watch, and gives the server's address. Port 0 picks a free one. */
-  public URI start(int port, RuleWatcher.Listener listener) throws IOException {
-    Routes routes = new Routes(firn, AdminKey.readOrCreate(home));
+  public URI start(int port, Activity activity) throws IOException {
+    AdminKey key = AdminKey.readOrCreate(home);
+    firn.listen(activity);
+    Routes routes =
+        new Routes(
+            firn,
+            key,
+            new AwsApi(
+                firn,
+                id -> Optional.of(key.secret()).filter(unused -> id.equals(key.accessKeyId())),
+                clock,
+                requestsInHand::isShutdown));
     Javalin javalin =
         Javalin.create(
             config -> {
@@ -66,7 +81,7 @@ public final class Server implements AutoCloseable {
     }
     http = javalin;
 
-    firn.watch(listener);
+    firn.serve();
     URI address = URI.create("http://" + HOST + ":" + javalin.port());
     Discovery.announce(home, address);
     return address;

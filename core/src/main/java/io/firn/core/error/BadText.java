@@ -13,6 +13,15 @@ public final class BadText extends RuntimeException {
     this.fix = fix;
   }
 
+  /** The cause and the fix as one sentence, where there is no place to give. */
+  public String sentence() {
+    return getMessage() + "; " + fix;
+  }
+
+  public String fix() {
+    return fix;
+  }
+
   public Problem at(Code code, Place place) {
     return new Problem(code, place, requireNonNull(getMessage()), fix);
   }

@@ -9,6 +9,7 @@ public enum Code {
   BAD_SQL(Kind.CALL),
   UNSUPPORTED(Kind.CALL),
   NOT_FOUND(Kind.CALL),
+  CONFLICT(Kind.CALL),
 
   BAD_VALUE(Kind.DATA),
   BAD_ROW(Kind.DATA),
@@ -22,6 +23,7 @@ public enum Code {
   SAME_CONTENT(Kind.DATA),
   NOT_REVERSIBLE(Kind.DATA),
   QUERY_FAILED(Kind.DATA),
+  STOPPED(Kind.DATA),
 
   IO_FAILED(Kind.EXTERNAL),
   COMMIT_FAILED(Kind.EXTERNAL),

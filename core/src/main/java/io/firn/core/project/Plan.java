@@ -11,8 +11,12 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What applying a project would change. */
-public record Plan(String project, List<Change> changes) {
+/**
+ * What applying a project would change.
+ *
+ * @param warnings what would not work as things stand
+ */
+public record Plan(String project, List<Change> changes, List<String> warnings) {
   /** What happens to a definition or to one of its fields. */
   public enum Action implements Choice {
     CREATE("+"),

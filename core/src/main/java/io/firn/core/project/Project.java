@@ -8,7 +8,6 @@ import io.firn.core.TableName;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
-import io.firn.core.quality.CheckCompiler;
 import io.firn.core.settings.Binder;
 import io.firn.core.settings.Setting;
 import java.util.List;
@@ -22,19 +21,43 @@ public record Project(
         @Nullable String project,
     @Setting("Values for ${var:NAME}.") Map<String, String> vars,
     @Setting("Places where files arrive.") Map<String, StoreDefinition> stores,
+    @Setting("HTTP services that http:invoke may call.") Map<String, Endpoint> connections,
+    @Setting("HTTP functions, called as Lambda is.") Map<String, Endpoint> functions,
     @Setting("Iceberg tables, each named DATABASE.TABLE.") Map<TableName, TableDefinition> tables,
-    @Setting("Work that rules can start.") Map<String, JobDefinition> jobs,
-    @Setting("What starts a job.") Map<String, RuleDefinition> rules) {
+    @Setting("Mail and webhooks. The one named alerts hears of every alert.")
+        Map<String, TopicDefinition> topics,
+    @Setting("Work that rules and workflows can start.") Map<String, JobDefinition> jobs,
+    @Setting("State machines.") Map<String, WorkflowDefinition> workflows,
+    @Setting("What starts a job, a workflow or a topic.") Map<String, RuleDefinition> rules) {
 
   public String name() {
     return requireNonNull(project, "a checked project has a name");
   }
 
+  /** The definitions of one kind, by name. */
+  public Map<?, ?> of(Kind kind) {
+    return switch (kind) {
+      case STORE -> stores;
+      case CONNECTION -> connections;
+      case FUNCTION -> functions;
+      case TABLE -> tables;
+      case TOPIC -> topics;
+      case JOB -> jobs;
+      case WORKFLOW -> workflows;
+      case RULE -> rules;
+    };
+  }
+
+  Project with(Map<String, StoreDefinition> others) {
+    return new Project(
+        project, vars, others, connections, functions, tables, topics, jobs, workflows, rules);
+  }
+
   /** Reads and checks a whole project that came as JSON. */
-  public static Project fromJson(JsonNode tree, CheckCompiler compiler) {
+  public static Project fromJson(JsonNode tree, Languages languages) {
     Function<JsonPointer, Place> places = at -> Place.of("project" + at);
     Project project = Binder.bind(tree, Project.class, places);
-    List<Problem> problems = ProjectChecks.check(project, tree, places, compiler);
+    List<Problem> problems = ProjectChecks.check(project, tree, places, languages);
     if (!problems.isEmpty()) {
       throw new FirnException(problems);
     }

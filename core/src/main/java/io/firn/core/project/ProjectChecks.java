@@ -8,8 +8,9 @@ import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
 import io.firn.core.quality.Check;
-import io.firn.core.quality.CheckCompiler;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,15 +23,12 @@ final class ProjectChecks {
   private final Project project;
   private final JsonNode written;
   private final Function<JsonPointer, Place> places;
-  private final CheckCompiler compiler;
+  private final Languages languages;
   private final List<Problem> problems = new ArrayList<>();
 
   private ProjectChecks(
-      Project project,
-      JsonNode written,
-      Function<JsonPointer, Place> places,
-      CheckCompiler compiler) {
-    this.compiler = compiler;
+      Project project, JsonNode written, Function<JsonPointer, Place> places, Languages languages) {
+    this.languages = languages;
     this.project = project;
     this.written = written;
     this.places = places;
@@ -43,19 +41,14 @@ final class ProjectChecks {
    *     problem of its own is not also called missing.
    */
   static List<Problem> check(
-      Project project,
-      JsonNode written,
-      Function<JsonPointer, Place> places,
-      CheckCompiler compiler) {
-    ProjectChecks checks = new ProjectChecks(project, written, places, compiler);
+      Project project, JsonNode written, Function<JsonPointer, Place> places, Languages languages) {
+    ProjectChecks checks = new ProjectChecks(project, written, places, languages);
     if (project.project() == null) {
       checks.report(at(), "the project has no name", "add a line such as 'project: shop'");
     } else {
       checks.checkName(project.name(), at("project"));
     }
-    for (String section : List.of("stores", "jobs", "rules")) {
-      checks.namesAt(at(section)).forEach(name -> checks.checkName(name, at(section, name)));
-    }
+    checks.checkNames();
     for (String name : checks.namesAt(at("tables"))) {
       project
           .tables()
@@ -83,8 +76,25 @@ final class ProjectChecks {
                                 job.load().options().checks(),
                                 table,
                                 at("jobs", name, "load", "checks"))));
+    project.workflows().forEach(checks::checkWorkflow);
     project.rules().forEach(checks::checkRule);
     return checks.problems;
+  }
+
+  private void checkNames() {
+    Map<String, Kind> targets = new HashMap<>();
+    for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.TABLE))) {
+      for (String name : namesAt(at(kind.section()))) {
+        checkName(name, at(kind.section(), name));
+        Kind other = Kind.TARGETS.contains(kind) ? targets.putIfAbsent(name, kind) : null;
+        if (other != null) {
+          report(
+              at(kind.section(), name),
+              Words.quote(name) + " also names a " + other.word(),
+              "rename one: jobs, workflows and topics share their names");
+        }
+      }
+    }
   }
 
   private void checkName(String name, JsonPointer at) {
@@ -157,7 +167,7 @@ final class ProjectChecks {
     List<String> texts = written.at(at).valueStream().map(text -> text.asText().strip()).toList();
     for (Check rule : rules) {
       try {
-        compiler.verify(rule, table);
+        languages.verify(rule, table);
       } catch (BadText e) {
         problems.add(
             e.at(
@@ -167,20 +177,42 @@ final class ProjectChecks {
     }
   }
 
+  private void checkWorkflow(String name, WorkflowDefinition workflow) {
+    for (Languages.Flaw flaw : languages.flaws(workflow)) {
+      problems.add(flaw.toProblem(places.apply(at("workflows", name, "states").append(flaw.at()))));
+    }
+  }
+
   private void checkRule(String name, RuleDefinition rule) {
-    checkKnown("store", rule.files().store(), at("rules", name, "files"));
-    checkKnown("job", rule.start(), at("rules", name, "start"));
+    List<String> targets =
+        Kind.TARGETS.stream().flatMap(kind -> namesAt(at(kind.section())).stream()).toList();
+    if (!targets.contains(rule.start())) {
+      report(
+          at("rules", name, "start"),
+          "the project has no job, workflow or topic " + Words.quote(rule.start()),
+          Words.didYouMean(rule.start(), targets, "define it"));
+    }
+    try {
+      languages.verify(rule);
+    } catch (BadText e) {
+      problems.add(
+          e.at(
+              Code.BAD_DEFINITION,
+              places.apply(at("rules", name, rule.pattern() == null ? "schedule" : "pattern"))));
+    }
+    StorePath files = rule.files();
+    if (files == null) {
+      return;
+    }
+    checkKnown("store", files.store(), at("rules", name, "files"));
     JobDefinition job = project.jobs().get(rule.start());
     if (job != null
-        && project.stores().containsKey(rule.files().store())
+        && project.stores().containsKey(files.store())
         && project.stores().containsKey(job.load().from().store())
-        && !job.load().from().holds(rule.files())) {
+        && !job.load().from().holds(files)) {
       report(
           at("rules", name, "files"),
-          rule.files()
-              + " is outside "
-              + job.load().from()
-              + ", which is all that the job may read",
+          files + " is outside " + job.load().from() + ", which is all that the job may read",
           "narrow the rule's 'files', or widen the job's 'from'");
     }
   }

@@ -11,7 +11,6 @@ import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
-import io.firn.core.quality.CheckCompiler;
 import io.firn.core.settings.Binder;
 import io.firn.core.settings.YamlFile;
 import java.io.IOException;
@@ -33,6 +32,7 @@ public final class ProjectFolder {
   private final List<YamlFile> files;
   private final ObjectNode merged = JsonNodeFactory.instance.objectNode();
   private final Map<JsonPointer, YamlFile> origins = new HashMap<>();
+  private final NamedFiles named = new NamedFiles();
   private final List<Problem> problems = new ArrayList<>();
 
   private ProjectFolder(List<YamlFile> files) {
@@ -45,7 +45,7 @@ public final class ProjectFolder {
    *
    * @param varsFile values that override the project's own {@code vars}
    */
-  public static Project read(Path folder, @Nullable Path varsFile, CheckCompiler compiler) {
+  public static Project read(Path folder, @Nullable Path varsFile, Languages languages) {
     ProjectFolder reader =
         new ProjectFolder(list(folder, varsFile).stream().map(YamlFile::read).toList());
     reader.files.forEach(reader::merge);
@@ -56,10 +56,10 @@ public final class ProjectFolder {
     ObjectNode tree =
         variables.fillIn(reader.merged, varsFile == null ? null : YamlFile.read(varsFile));
     Binder binder = new Binder(reader::place);
-    Project project = binder.bindWhatFits(tree, Project.class);
+    Project project = binder.bindWhatFits(reader.withNamedFiles(tree, variables), Project.class);
     reader.problems.addAll(binder.problems());
     if (project != null && allRead) {
-      reader.problems.addAll(ProjectChecks.check(project, tree, reader::place, compiler));
+      reader.problems.addAll(ProjectChecks.check(project, tree, reader::place, languages));
     }
     if (project == null || !reader.problems.isEmpty()) {
       throw new FirnException(
@@ -137,6 +137,18 @@ public final class ProjectFolder {
     }
   }
 
+  /** The tree with each file's content, and without the definitions whose file was not read. */
+  private ObjectNode withNamedFiles(ObjectNode tree, Variables variables) {
+    ObjectNode whole = tree.deepCopy();
+    Map.of(Kind.WORKFLOW, "states", Kind.RULE, "pattern")
+        .forEach(
+            (kind, key) ->
+                named
+                    .readInto(whole, kind, key, this::origin, variables, problems)
+                    .forEach(name -> whole.withObjectProperty(kind.section()).remove(name)));
+    return whole;
+  }
+
   private YamlFile origin(JsonPointer at) {
     for (JsonPointer spot = at; spot != null; spot = spot.head()) {
       YamlFile file = origins.get(spot);
@@ -148,7 +160,7 @@ public final class ProjectFolder {
   }
 
   private Place place(JsonPointer at) {
-    return origin(at).place(at);
+    return named.place(at).orElseGet(() -> origin(at).place(at));
   }
 
   private Project withAbsoluteStores(Project project) {
@@ -163,12 +175,6 @@ public final class ProjectFolder {
                   new StoreDefinition(
                       file.toAbsolutePath().resolveSibling(store.url()).normalize().toString()));
             });
-    return new Project(
-        project.project(),
-        project.vars(),
-        stores,
-        project.tables(),
-        project.jobs(),
-        project.rules());
+    return project.with(stores);
   }
 }

@@ -5,6 +5,7 @@ import io.firn.core.error.Words;
 import io.firn.core.quality.Check;
 import io.firn.core.settings.Binder;
 import io.firn.core.settings.Setting;
+import io.firn.core.settings.Span;
 import io.firn.core.type.Field;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A table as a project declares it. */
 public record TableDefinition(
@@ -29,7 +31,8 @@ public record TableDefinition(
             value = "Whether rows carry their load in _load, which undo and replace need.",
             otherwise = "true")
         boolean trace,
-    @Setting("Quality rules in DQDL, for every load into the table.") List<Check> checks) {
+    @Setting("Quality rules in DQDL, for every load into the table.") List<Check> checks,
+    @Setting("Alert when no rows have arrived for this long.") @Nullable Span expectEvery) {
 
   /** The column that holds the number of each row's load. */
   public static final String LOAD_COLUMN = "_load";
@@ -55,7 +58,7 @@ public record TableDefinition(
   }
 
   public TableDefinition with(Map<String, ColumnDefinition> others) {
-    return new TableDefinition(others, partitionBy, zone, trace, checks);
+    return new TableDefinition(others, partitionBy, zone, trace, checks, expectEvery);
   }
 
   /** This table with other columns, all optional. */

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
@@ -15,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Puts the values of variables in place of {@code ${var:NAME}}, in names and values alike. */
 final class Variables {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(var|env):([^}]*)}");
+
+  private static final Pattern TAKES_SECRET =
+      Pattern.compile(
+          "/topics/[^/]+/(webhook(/[0-9]+)?|secret)|/(functions|connections)/[^/]+/(url|headers/[^/]+)");
 
   private final Function<JsonPointer, Place> places;
   private final List<Problem> problems;
@@ -92,10 +96,27 @@ final class Variables {
       node.forEach(item -> filled.add(fill(item, at.appendIndex(filled.size()))));
       return filled;
     }
-    return node.isTextual() ? TextNode.valueOf(fill(node.asText(), at)) : node;
+    return node.isTextual() && node.asText().contains("${")
+        ? YamlFile.retyped(node, fill(node.asText(), at))
+        : node;
+  }
+
+  /** Fills in the text of a JSON file, where a value must not end the string that it is in. */
+  String fillJson(String text, JsonPointer at) {
+    return fill(
+        text,
+        at,
+        value ->
+            new String(
+                com.fasterxml.jackson.core.io.JsonStringEncoder.getInstance()
+                    .quoteAsString(value)));
   }
 
   private String fill(String text, JsonPointer at) {
+    return fill(text, at, UnaryOperator.identity());
+  }
+
+  private String fill(String text, JsonPointer at, UnaryOperator<String> escape) {
     return REFERENCE
         .matcher(text)
         .replaceAll(
@@ -103,6 +124,9 @@ final class Variables {
               String name = reference.group(2);
               String value = values.get(name);
               if (reference.group(1).equals("env")) {
+                if (TAKES_SECRET.matcher(at.toString()).matches()) {
+                  return Matcher.quoteReplacement(reference.group());
+                }
                 report(
                     at,
                     "${env:" + name + "} is for secrets, and this value would be stored and shown",
@@ -115,7 +139,7 @@ final class Variables {
                     "the variable " + Words.quote(name) + " has no value",
                     Words.didYouMean(name, values.keySet(), "set it under 'vars:' or with --vars"));
               }
-              return Matcher.quoteReplacement(value == null ? name : value);
+              return Matcher.quoteReplacement(escape.apply(value == null ? name : value));
             });
   }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Throwables;
+import io.firn.core.ExactJson;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
@@ -76,6 +77,9 @@ public final class Binder {
             : map(node, arguments[0], arguments[1], at);
       }
       Class<?> raw = (Class<?>) type;
+      if (raw == JsonText.class) {
+        return JsonText.of(node);
+      }
       if (node.isObject() && Key.hasKeys(raw)) {
         refuseUnknownKeys(node, raw, at);
         return record(node, raw, at);
@@ -118,7 +122,10 @@ public final class Binder {
     for (Map.Entry<String, JsonNode> entry : node.properties()) {
       JsonPointer child = at.appendProperty(entry.getKey());
       Object key = value(TextNode.valueOf(entry.getKey()), keyType, child);
-      Object value = value(entry.getValue(), valueType, child);
+      // A definition may have no keys at all.
+      boolean isBare =
+          entry.getValue().isNull() && valueType instanceof Class<?> raw && !Scalars.canParse(raw);
+      Object value = value(isBare ? ExactJson.object() : entry.getValue(), valueType, child);
       if (key != null && value != null && entries.put(key, value) != null) {
         report(
             new BadText(Words.quote(entry.getKey()) + " is given twice", "remove or rename one"),
@@ -135,7 +142,7 @@ public final class Binder {
     for (int i = 0; i < components.length; i++) {
       Key key = new Key(components[i]);
       arguments[i] = key.isUnwrapped() ? record(node, key.rawType(), at) : argument(node, key, at);
-      whole &= arguments[i] != null || key.isNullable();
+      whole &= arguments[i] != null || (key.isNullable() && !node.hasNonNull(key.name()));
     }
     try {
       Class<?>[] types =

@@ -29,6 +29,9 @@ public final class JsonSchema {
       return node().put("type", "object").set("additionalProperties", describe(arguments[1]));
     }
     Class<?> raw = (Class<?>) type;
+    if (raw == JsonText.class) {
+      return node().putPOJO("type", List.of("string", "object", "array"));
+    }
     if (Key.hasKeys(raw)) {
       return Scalars.canParse(raw)
           ? anyOf(node().put("type", "string"), mapping(raw))

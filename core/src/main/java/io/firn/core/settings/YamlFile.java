@@ -37,6 +37,15 @@ public final class YamlFile {
   private static final int MAX_NODES = 1_000_000;
   private static final int MAX_DEPTH = 32;
 
+  /** Text without quotes, which within a user's own JSON may be a number or a boolean. */
+  static final class Unquoted extends TextNode {
+    private static final long serialVersionUID = 1;
+
+    Unquoted(String text) {
+      super(text);
+    }
+  }
+
   private final Path path;
   private final Map<JsonPointer, Long> lines = new HashMap<>();
   private final List<Problem> problems = new ArrayList<>();
@@ -67,6 +76,11 @@ public final class YamlFile {
       file.problems.addAll(Problem.of(e));
     }
     return file;
+  }
+
+  /** Other text, in quotes only if the first was. */
+  public static TextNode retyped(JsonNode first, String text) {
+    return first instanceof Unquoted ? new Unquoted(text) : TextNode.valueOf(text);
   }
 
   public Path path() {
@@ -124,7 +138,9 @@ public final class YamlFile {
     // One choice of missing-columns is the word null.
     return node.getTag().equals(Tag.NULL) && !at.toString().endsWith("/missing-columns")
         ? NullNode.instance
-        : TextNode.valueOf(((ScalarNode) node).getValue());
+        : ((ScalarNode) node).isPlain()
+            ? new Unquoted(((ScalarNode) node).getValue())
+            : TextNode.valueOf(((ScalarNode) node).getValue());
   }
 
   private static long line(Optional<Mark> mark) {

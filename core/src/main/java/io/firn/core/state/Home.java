@@ -49,6 +49,14 @@ public record Home(Path root) {
     return root.resolve("admin.key");
   }
 
+  public Path webhookKey() {
+    return root.resolve("webhook.key");
+  }
+
+  public Path settings() {
+    return root.resolve("settings.yaml");
+  }
+
   /** Holds the address of the running server. */
   public Path serverAddress() {
     return root.resolve("server.url");

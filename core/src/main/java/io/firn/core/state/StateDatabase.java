@@ -11,33 +11,42 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.sqlite.JDBC;
 
-/** The SQLite database of definitions and the ledger. Several processes may have it open. */
+/** The SQLite database of definitions, the ledger and runs. Several processes may have it open. */
 public final class StateDatabase implements AutoCloseable {
   /** Migration N is the resource {@code migration-N.sql}. A released one never changes. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private final Home home;
-  private final Connection connection;
-  private final Statements statements;
+  private final Statements writer;
+
+  /** Reads on a connection of their own, so that they do not wait for a sync. */
+  private final Statements reader;
+
+  /** Fair, since SQLite's own waiting lets a busy writer starve the others. */
+  private final ReentrantLock turn = new ReentrantLock(true);
 
   private StateDatabase(Home home) {
     this.home = home;
+    this.writer = connect(home);
+    this.reader = connect(home);
+  }
+
+  private static Statements connect(Home home) {
     try {
       Properties settings = new Properties();
       settings.putAll(connectionSettings());
-      this.connection = JDBC.createConnection(url(home), settings);
+      return Statements.reusing(JDBC.createConnection(url(home), settings), e -> failed(home, e));
     } catch (SQLException e) {
       throw failed(home, e);
     }
-    this.statements = new Statements(connection, e -> failed(home, e));
   }
 
   public static StateDatabase open(Home home) {
@@ -64,20 +73,43 @@ public final class StateDatabase implements AutoCloseable {
         "synchronous", "FULL", "busy_timeout", "60000", "jdbc.get_generated_keys", "false");
   }
 
-  public synchronized <T> T read(Function<Statements, T> work) {
-    return work.apply(statements);
+  /** Reads what has been committed, all as of one moment. */
+  public <T> T read(Function<Statements, T> work) {
+    if (turn.isHeldByCurrentThread()) {
+      return work.apply(writer);
+    }
+    if (Thread.holdsLock(reader)) {
+      return work.apply(reader);
+    }
+    synchronized (reader) {
+      return within(reader, "BEGIN", work);
+    }
   }
 
   /** Runs work in one durable transaction. */
-  public synchronized <T> T transact(Function<Statements, T> work) {
-    statements.run("BEGIN IMMEDIATE");
+  public <T> T transact(Function<Statements, T> work) {
+    turn.lock();
     try {
-      T result = work.apply(statements);
-      statements.run("COMMIT");
+      return within(writer, "BEGIN IMMEDIATE", work);
+    } finally {
+      turn.unlock();
+    }
+  }
+
+  /** What another connection of this process holds while it may write, so that it gets its turn. */
+  public java.util.concurrent.locks.Lock turn() {
+    return turn;
+  }
+
+  private static <T> T within(Statements sql, String begin, Function<Statements, T> work) {
+    sql.run(begin);
+    try {
+      T result = work.apply(sql);
+      sql.run("COMMIT");
       return result;
     } catch (RuntimeException | Error e) {
       try {
-        statements.run("ROLLBACK");
+        sql.run("ROLLBACK");
       } catch (RuntimeException alreadyRolledBack) {
         e.addSuppressed(alreadyRolledBack);
       }
@@ -94,7 +126,7 @@ public final class StateDatabase implements AutoCloseable {
   }
 
   private void migrate() {
-    int found = statements.first("PRAGMA user_version", row -> row.getInt(1)).orElseThrow();
+    int found = writer.first("PRAGMA user_version", row -> row.getInt(1)).orElseThrow();
     if (found > VERSION) {
       throw new FirnException(
           Code.UNSUPPORTED,
@@ -106,7 +138,7 @@ public final class StateDatabase implements AutoCloseable {
               + ")",
           "upgrade Firn");
     }
-    statements.run("PRAGMA journal_mode = WAL");
+    writer.first("PRAGMA journal_mode = WAL", row -> row.getString(1));
     for (int version = found + 1; version <= VERSION; version++) {
       String script = migration(version) + "PRAGMA user_version = " + version;
       write(sql -> Splitter.on(";\n").split(script).forEach(sql::run));
@@ -117,11 +149,11 @@ public final class StateDatabase implements AutoCloseable {
   private void requireUnmoved() {
     Path made =
         Path.of(
-            statements
+            writer
                 .first("SELECT path FROM home", row -> row.getString(1))
                 .orElseGet(
                     () -> {
-                      statements.run("INSERT INTO home (path) VALUES (?)", home.root().toString());
+                      writer.run("INSERT INTO home (path) VALUES (?)", home.root().toString());
                       return home.root().toString();
                     }));
     try {
@@ -148,6 +180,11 @@ public final class StateDatabase implements AutoCloseable {
     }
   }
 
+  /** Whether the database itself failed, so that its transaction is lost. */
+  public static boolean isFailure(Throwable e) {
+    return e.getCause() instanceof SQLException;
+  }
+
   private static FirnException failed(Home home, SQLException cause) {
     return new FirnException(
             Code.IO_FAILED,
@@ -158,11 +195,14 @@ public final class StateDatabase implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      throw failed(home, e);
+  public void close() {
+    turn.lock();
+    try (writer) {
+      synchronized (reader) {
+        reader.close();
+      }
+    } finally {
+      turn.unlock();
     }
   }
 }

@@ -1,19 +1,22 @@
 package io.firn.core.state;
 
+import com.google.common.base.Strings;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements with bound values on one connection. */
-public final class Statements {
+public final class Statements implements AutoCloseable {
   /** Makes a value of a result's current row. */
   public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
@@ -22,9 +25,50 @@ public final class Statements {
   private final Connection connection;
   private final Function<SQLException, RuntimeException> onFailure;
 
+  /** Prepared statements that are not in use; null if none are kept. */
+  private final @Nullable Map<String, PreparedStatement> kept;
+
   public Statements(Connection connection, Function<SQLException, RuntimeException> onFailure) {
+    this(connection, onFailure, null);
+  }
+
+  private Statements(
+      Connection connection,
+      Function<SQLException, RuntimeException> onFailure,
+      @Nullable Map<String, PreparedStatement> kept) {
     this.connection = connection;
     this.onFailure = onFailure;
+    this.kept = kept;
+  }
+
+  /** For a fixed set of statements, each of which is prepared once. */
+  static Statements reusing(
+      Connection connection, Function<SQLException, RuntimeException> onFailure) {
+    return new Statements(connection, onFailure, new HashMap<>());
+  }
+
+  /** How many rows this connection to SQLite has changed so far. */
+  public long changes() {
+    return first("SELECT total_changes()", row -> row.getLong(1)).orElseThrow();
+  }
+
+  public static @Nullable Long longOrNull(ResultSet row, String column) throws SQLException {
+    return row.getObject(column) instanceof Number number ? number.longValue() : null;
+  }
+
+  /**
+   * The distinct values of an indexed column, in as many steps as there are values.
+   *
+   * @param next gives the least value above its parameter
+   */
+  public List<String> distinct(String next) {
+    List<String> values = new ArrayList<>();
+    for (String value = "";
+        !(value = first(next, row -> Strings.nullToEmpty(row.getString(1)), value).orElseThrow())
+            .isEmpty(); ) {
+      values.add(value);
+    }
+    return values;
   }
 
   public void run(String sql, @Nullable Object... values) {
@@ -60,18 +104,39 @@ public final class Statements {
   }
 
   private void execute(String sql, @Nullable Object[] values, Afterwards afterwards) {
-    // DuckDB plans a prepared statement twice, so one without values is not prepared.
-    try (Statement statement =
-        values.length == 0 ? connection.createStatement() : connection.prepareStatement(sql)) {
-      if (statement instanceof PreparedStatement prepared && values.length > 0) {
-        for (int i = 0; i < values.length; i++) {
-          prepared.setObject(i + 1, values[i]);
+    try {
+      // DuckDB plans a prepared statement twice, so one without values is not prepared.
+      if (kept == null && values.length == 0) {
+        try (Statement statement = connection.createStatement()) {
+          statement.execute(sql);
+          afterwards.with(statement);
         }
-        prepared.execute();
-      } else {
-        statement.execute(sql);
+        return;
       }
-      afterwards.with(statement);
+      PreparedStatement found = kept == null ? null : kept.remove(sql);
+      PreparedStatement statement = found == null ? connection.prepareStatement(sql) : found;
+      boolean isKept = false;
+      try {
+        for (int i = 0; i < values.length; i++) {
+          statement.setObject(i + 1, values[i]);
+        }
+        statement.execute();
+        afterwards.with(statement);
+        isKept = kept != null && kept.putIfAbsent(sql, statement) == null;
+      } finally {
+        if (!isKept) {
+          statement.close();
+        }
+      }
+    } catch (SQLException e) {
+      throw onFailure.apply(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
     } catch (SQLException e) {
       throw onFailure.apply(e);
     }

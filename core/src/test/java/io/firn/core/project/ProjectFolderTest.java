@@ -10,6 +10,7 @@ import com.networknt.schema.SpecificationVersion;
 import io.firn.core.Json;
 import io.firn.core.TableName;
 import io.firn.core.error.FirnException;
+import io.firn.core.quality.Check;
 import io.firn.core.settings.JsonSchema;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +22,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ProjectFolderTest {
+  private static final Languages LENIENT =
+      new Languages() {
+        @Override
+        public void verify(Check check, TableDefinition table) {}
+
+        @Override
+        public void verify(RuleDefinition rule) {}
+
+        @Override
+        public List<Flaw> flaws(WorkflowDefinition workflow) {
+          return List.of();
+        }
+      };
+
   @TempDir Path folder;
 
   @Test
@@ -41,8 +56,7 @@ class ProjectFolderTest {
         rules: {arrived: {files: landing/raw/*.csv, start: load}}
         """);
 
-    Project project =
-        ProjectFolder.read(folder, write("prod.yaml", "db: prod"), (check, table) -> {});
+    Project project = ProjectFolder.read(folder, write("prod.yaml", "db: prod"), LENIENT);
 
     assertThat(project.stores().get("landing").url())
         .isEqualTo(folder.resolve("landing").toString());
@@ -51,9 +65,8 @@ class ProjectFolderTest {
         .containsExactly("bigint not null", "map<string,decimal(4,1)>");
     assertThat(project.jobs().get("load").load().options().flags())
         .containsExactly("--delimiter=tab");
-    assertThat(project.rules().get("arrived").settle().duration()).hasSeconds(2);
-    assertThat(Project.fromJson(Json.MAPPER.valueToTree(project), (check, table) -> {}))
-        .isEqualTo(project);
+    assertThat(project.rules().get("arrived").stillFor().duration()).hasSeconds(2);
+    assertThat(Project.fromJson(Json.MAPPER.valueToTree(project), LENIENT)).isEqualTo(project);
   }
 
   @Test
@@ -102,7 +115,7 @@ class ProjectFolderTest {
                 "a.yaml:18: 'landing/../x' is not a path",
                 "a.yaml:18: 'into' is missing",
                 "a.yaml:18: 'overwrite' is not one of",
-                "a.yaml:20: the project has no job 'laod'",
+                "a.yaml:20: the project has no job, workflow or topic 'laod'",
                 "a.yaml:21: landing/elsewhere/** is outside",
                 "a.yaml:22: 'soon' is not a length of time",
                 "b.yaml:2: 'load' is already given at",
@@ -127,7 +140,7 @@ class ProjectFolderTest {
     write("a.yaml", "project: shop\nvars: {landing: here}\n");
     Path overrides = write("prod.yaml", "lading: there\n");
 
-    assertThatThrownBy(() -> ProjectFolder.read(folder, overrides, (check, table) -> {}))
+    assertThatThrownBy(() -> ProjectFolder.read(folder, overrides, LENIENT))
         .hasMessageContaining("prod.yaml:1")
         .hasMessageContaining("did you mean 'landing'");
   }
@@ -161,7 +174,7 @@ class ProjectFolderTest {
 
   private List<String> problems() {
     return catchThrowableOfType(
-            FirnException.class, () -> ProjectFolder.read(folder, null, (check, table) -> {}))
+            FirnException.class, () -> ProjectFolder.read(folder, null, LENIENT))
         .problems()
         .stream()
         .map(problem -> problem.render().replace(folder + "/", ""))

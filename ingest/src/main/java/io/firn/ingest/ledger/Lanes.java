@@ -3,6 +3,7 @@ package io.firn.ingest.ledger;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import io.firn.core.Checkpoint;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.error.Code;
@@ -35,9 +36,9 @@ public final class Lanes {
   private final Home home;
   private final Lake lake;
   private final Ledger ledger;
-  private final Consumer<Step> steps;
+  private final Consumer<Checkpoint> steps;
 
-  public Lanes(Home home, Lake lake, Ledger ledger, Consumer<Step> steps) {
+  public Lanes(Home home, Lake lake, Ledger ledger, Consumer<Checkpoint> steps) {
     this.home = home;
     this.lake = lake;
     this.ledger = ledger;

@@ -13,6 +13,7 @@ import io.firn.lake.LakeTable;
 import io.firn.lake.Marker;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,13 +27,15 @@ public final class Ledger {
   private static final String COLUMNS =
       "id, table_name, source, hash, bytes, at_millis, rule, overwrites, provisional, inode,"
           + " outcome, rows_read, rows_loaded, rows_rejected, rows_padded, trace_field, replaces,"
-          + " snapshot, problem";
+          + " snapshot, problem, job, run";
 
   private final StateDatabase state;
   private final Lake lake;
+  private final InstantSource clock;
   private final String writer;
 
-  public Ledger(StateDatabase state, Lake lake) {
+  public Ledger(StateDatabase state, Lake lake, InstantSource clock) {
+    this.clock = clock;
     this.state = state;
     this.lake = lake;
     Function<Statements, Optional<String>> find =
@@ -100,6 +103,11 @@ public final class Ledger {
             table.id(),
             load.source())
         .isEmpty();
+  }
+
+  /** What a run has committed, whatever became of it since. */
+  public List<Load> committedBy(long run) {
+    return select("run = ? AND outcome NOT IN ('held', 'failed') ORDER BY id", run);
   }
 
   public boolean hasOverwriteAfter(Load load, LakeTable table) {
@@ -227,18 +235,18 @@ public final class Ledger {
                     row -> Json.read(row.getString(1), Batch.class),
                     marker.token())
                 .ifPresent(
-                    batch ->
-                        apply(
-                            sql,
-                            batch,
-                            table.id(),
-                            Commit.snapshotOf(table, marker.token()).orElse(null)));
+                    batch -> {
+                      Optional<Long> snapshot = Commit.snapshotOf(table, marker.token());
+                      apply(sql, batch, table.id(), snapshot.orElse(null));
+                      snapshot.ifPresent(
+                          id -> LoadNews.ofCommit(sql, table.name(), id, batch, clock.instant()));
+                    });
             sql.run("DELETE " + decided, table.id(), marker.number());
           });
     }
   }
 
-  private static void apply(
+  private void apply(
       Statements sql, Batch batch, @Nullable String tableId, @Nullable Long snapshot) {
     batch
         .outcomes()
@@ -262,16 +270,21 @@ public final class Ledger {
     for (Load offered : batch.loads()) {
       Load load = offered.landed(batch.traceField(), snapshot);
       Load.Origin origin = load.origin();
-      sql.run(
-          "UPDATE loads SET unresolved = FALSE WHERE source = ? AND table_name = ? AND unresolved",
-          load.source(),
-          load.table().toString());
+      boolean wasUnresolved =
+          sql.first(
+                  "UPDATE loads SET unresolved = FALSE WHERE source = ? AND table_name = ? AND"
+                      + " unresolved RETURNING id",
+                  row -> true,
+                  load.source(),
+                  load.table().toString())
+              .isPresent();
+      LoadNews.ofLoad(sql, load, wasUnresolved, clock.instant());
       if (load.outcome() != Outcome.SKIPPED) {
         sql.run(
             "INSERT INTO loads ("
                 + COLUMNS
                 + ", table_id, unresolved, reading) VALUES (?"
-                + ", ?".repeat(21)
+                + ", ?".repeat(23)
                 + ")",
             load.id(),
             load.table().toString(),
@@ -292,6 +305,8 @@ public final class Ledger {
             load.replaces(),
             load.snapshot(),
             load.problem() == null ? null : Json.write(load.problem()),
+            origin.job(),
+            origin.run(),
             tableId,
             load.problem() != null,
             Objects.toString(batch.readings().get(load.id()), null));
@@ -325,6 +340,8 @@ public final class Ledger {
         new Load.Origin(
             row.getLong("at_millis"),
             row.getString("rule"),
+            row.getString("job"),
+            Statements.longOrNull(row, "run"),
             row.getBoolean("overwrites"),
             row.getBoolean("provisional"),
             row.getLong("inode")),
@@ -335,12 +352,8 @@ public final class Ledger {
             row.getLong("rows_rejected"),
             row.getLong("rows_padded")),
         row.getInt("trace_field"),
-        longOrNull(row, "replaces"),
-        longOrNull(row, "snapshot"),
+        Statements.longOrNull(row, "replaces"),
+        Statements.longOrNull(row, "snapshot"),
         problem == null ? null : Json.read(problem, Problem.class));
-  }
-
-  private static @Nullable Long longOrNull(ResultSet row, String column) throws SQLException {
-    return row.getObject(column) instanceof Number number ? number.longValue() : null;
   }
 }

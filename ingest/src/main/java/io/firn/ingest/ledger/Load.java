@@ -32,7 +32,13 @@ public record Load(
    * @param inode by which such a file is known again under another name
    */
   public record Origin(
-      long atMillis, @Nullable String rule, boolean overwrites, boolean provisional, long inode) {}
+      long atMillis,
+      @Nullable String rule,
+      @Nullable String job,
+      @Nullable Long run,
+      boolean overwrites,
+      boolean provisional,
+      long inode) {}
 
   /**
    * A load's counts. The rows read are those loaded and those rejected.

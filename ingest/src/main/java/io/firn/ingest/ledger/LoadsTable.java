@@ -34,6 +34,7 @@ public record LoadsTable(Ledger ledger) implements SystemTable {
           new Column("snapshot_id", BIGINT, Load::snapshot),
           new Column("replaces", BIGINT, Load::replaces),
           new Column("rule", STRING, load -> load.origin().rule()),
+          new Column("run", BIGINT, load -> load.origin().run()),
           new Column(
               "started_at", TIMESTAMPTZ, load -> Instant.ofEpochMilli(load.origin().atMillis())),
           new Column(

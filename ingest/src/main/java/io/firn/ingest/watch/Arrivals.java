@@ -8,12 +8,23 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers the version of each file that a rule has dealt with, so that it is not hashed again
  * after a restart.
  */
 public record Arrivals(StateDatabase state) {
+  /** How a rule came by a file. */
+  public enum Standing {
+    /** It was there before the rule. */
+    PREDATES,
+    /** It was moved in, or has its marker. */
+    WHOLE,
+    /** It has only been still for a while. */
+    STILL
+  }
+
   /** Each file's stamp, as text. */
   public Map<Path, String> seenBy(String rule) {
     Map<Path, String> seen = new HashMap<>();
@@ -28,8 +39,11 @@ public record Arrivals(StateDatabase state) {
     return seen;
   }
 
-  /** The files that were there before a rule, and have not been loaded into its table since. */
-  public List<Path> predating(String rule, TableName table) {
+  /**
+   * The files that were there before a rule, and have not been loaded into its table since, if it
+   * has one.
+   */
+  public List<Path> predating(String rule, @Nullable TableName table) {
     return state.read(
         sql ->
             sql.list(
@@ -38,21 +52,58 @@ public record Arrivals(StateDatabase state) {
                     + " ORDER BY source",
                 row -> Path.of(row.getString(1)),
                 rule,
-                table.toString()));
+                String.valueOf(table)));
+  }
+
+  /** Whether a file is one that rules have seen, and not in this version as a whole one. */
+  public boolean isProvisional(Path file, Stamp stamp) {
+    List<Boolean> whole =
+        state.read(
+            sql ->
+                sql.list(
+                    "SELECT stamp = ? AND NOT provisional FROM arrivals WHERE source = ? AND NOT"
+                        + " predates_rule",
+                    row -> row.getBoolean(1),
+                    stamp.text(),
+                    file.toString()));
+    return !whole.isEmpty() && !whole.contains(true);
   }
 
   public static void remember(
-      Statements sql, String rule, Map<Path, Stamp> files, boolean predateRule) {
-    files.forEach(
-        (file, stamp) ->
-            sql.run(
-                "INSERT INTO arrivals (rule, source, stamp, predates_rule) VALUES (?, ?, ?, ?) ON"
-                    + " CONFLICT (rule, source) DO UPDATE SET stamp = excluded.stamp, predates_rule"
-                    + " = excluded.predates_rule",
-                rule,
-                file.toString(),
-                stamp.text(),
-                predateRule));
+      Statements sql, String rule, Path file, Stamp stamp, Standing standing) {
+    sql.run(
+        "INSERT INTO arrivals (rule, source, stamp, predates_rule, provisional) VALUES (?, ?, ?, ?,"
+            + " ?) ON CONFLICT (rule, source) DO UPDATE SET stamp = excluded.stamp, predates_rule ="
+            + " excluded.predates_rule, provisional = excluded.provisional",
+        rule,
+        file.toString(),
+        stamp.text(),
+        standing == Standing.PREDATES,
+        standing == Standing.STILL);
+  }
+
+  /**
+   * Takes a file out of a rule's backlog, and says whether it was there in this version. Any other
+   * is the watcher's.
+   */
+  public static boolean claim(Statements sql, String rule, Path file, Stamp stamp) {
+    return sql.first(
+            "UPDATE arrivals SET predates_rule = FALSE WHERE rule = ? AND source = ? AND stamp = ?"
+                + " AND predates_rule RETURNING 1",
+            row -> true,
+            rule,
+            file.toString(),
+            stamp.text())
+        .isPresent();
+  }
+
+  /** Has a rule take over what another has dealt with. */
+  public static void inherit(Statements sql, String rule, String from) {
+    sql.run(
+        "INSERT OR IGNORE INTO arrivals (rule, source, stamp, predates_rule, provisional) SELECT ?,"
+            + " source, stamp, predates_rule, provisional FROM arrivals WHERE rule = ?",
+        rule,
+        from);
   }
 
   public static void forget(Statements sql, String rule) {

@@ -19,14 +19,14 @@ import java.util.Set;
  * Finds text files that some program is still in the middle of, however long it pauses. Only Linux
  * tells.
  */
-final class OpenFiles {
+public final class OpenFiles {
   private OpenFiles() {}
 
   /**
    * Those of the files that end in mid-line and are open for writing in a process that this user
    * may look at.
    */
-  static Set<Path> unfinished(Collection<Path> files) {
+  public static Set<Path> unfinished(Collection<Path> files) {
     Set<Path> suspects = files.stream().filter(OpenFiles::endsInMidLine).collect(toSet());
     Set<Path> open = new HashSet<>();
     for (Path process : suspects.isEmpty() ? List.<Path>of() : list(Path.of("/proc"), "[0-9]*")) {

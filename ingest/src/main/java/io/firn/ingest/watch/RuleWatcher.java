@@ -1,21 +1,10 @@
 package io.firn.ingest.watch;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.firn.core.Progress;
-import io.firn.core.error.Code;
 import io.firn.core.error.Problem;
-import io.firn.core.project.LoadJob;
-import io.firn.ingest.Arrival;
-import io.firn.ingest.LoadRequest;
-import io.firn.ingest.Loader;
-import io.firn.ingest.Receipt;
 import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.files.Stamp;
-import io.firn.ingest.ledger.Load;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.ClosedWatchServiceException;
@@ -26,53 +15,50 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches one rule's files, on a thread of its own, and loads those that are ready. Files that come
- * during a load share the next.
+ * Watches one rule's files in one store, on a thread of its own, and hands on those that are ready.
  */
 public final class RuleWatcher {
   private static final Duration LIST_EVERY = Duration.ofSeconds(2);
-  private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
-  private static final Duration LONGEST_RETRY = Duration.ofMinutes(5);
+  private static final Duration RETRY_AFTER = Duration.ofSeconds(5);
 
-  /** Hears what rules do. */
-  public interface Listener {
-    void loaded(String rule, Receipt receipt);
+  /** A file that is ready. */
+  public record Ready(Path file, Stamp stamp, Arrivals.Standing standing) {}
 
-    void troubled(String rule, Problem problem);
+  /** Takes what a watcher finds. */
+  public interface Sink {
+    /** Must store the files, oldest first, in one transaction with {@link Arrivals#remember}. */
+    void arrived(List<Ready> files);
+
+    void troubled(Problem problem);
   }
 
-  /** What all watchers share. */
-  public record Parts(Loader loader, Arrivals arrivals, InstantSource clock, Listener listener) {}
-
-  private final Parts parts;
-  private final String name;
   private final Inbox inbox;
-  private final LoadJob job;
+  private final InstantSource clock;
+  private final Sink sink;
   private final WaitingRoom room;
   private final FolderEvents events;
   private final Thread thread;
 
   private volatile boolean stopping;
+  private volatile boolean hasListed;
   private volatile @Nullable Problem listingTrouble;
   private Instant nextListing = Instant.MIN;
-  private Duration retryAfter = FIRST_RETRY;
 
-  public RuleWatcher(Parts parts, String name, Inbox inbox, LoadJob job) throws IOException {
-    this.parts = parts;
-    this.name = name;
+  /** Takes the stamp of each file that the rule has dealt with. */
+  public RuleWatcher(
+      String name, Inbox inbox, Map<Path, String> seen, InstantSource clock, Sink sink)
+      throws IOException {
     this.inbox = inbox;
-    this.job = job;
-    this.room = new WaitingRoom(inbox, parts.arrivals.seenBy(name));
+    this.clock = clock;
+    this.sink = sink;
+    this.room = new WaitingRoom(inbox, seen);
     this.events = new FolderEvents();
     this.thread = new Thread(this::run, "rule " + name);
     thread.start();
@@ -83,14 +69,19 @@ public final class RuleWatcher {
     return room.reasons();
   }
 
+  /** Whether the folder has been listed, and could be the last time. */
+  public boolean hasListed() {
+    return hasListed;
+  }
+
   /** Why the folder cannot be listed. */
   public Optional<Problem> trouble() {
     return Optional.ofNullable(listingTrouble);
   }
 
   /**
-   * Stops once the load in hand is done. The thread is never interrupted, as that would close the
-   * files it is using.
+   * Stops once the files in hand are handed on. The thread is never interrupted, as that would
+   * close the files it is using.
    */
   public void stop() {
     stopping = true;
@@ -120,16 +111,7 @@ public final class RuleWatcher {
           list(inbox.glob().base());
         }
         if (room.untilDue(now()).filter(Duration::isZero).isPresent()) {
-          Map<Path, WaitingRoom.Entry> ready = room.ready(now());
-          List<Path> oldestFirst =
-              ready.keySet().stream()
-                  .sorted(
-                      Comparator.comparing(
-                          file -> requireNonNull(ready.get(file)).stamp().modified()))
-                  .toList();
-          // Each file that overwrites is a run of its own.
-          Lists.partition(oldestFirst, job.options().overwrites() ? 1 : Integer.MAX_VALUE)
-              .forEach(run -> load(Maps.toMap(run, file -> requireNonNull(ready.get(file)))));
+          handOn(room.ready(now()));
         }
       }
     } catch (ClosedWatchServiceException | InterruptedException e) {
@@ -160,56 +142,43 @@ public final class RuleWatcher {
     } catch (IOException | RuntimeException e) {
       trouble = Problem.of(e).get(0);
       if (!trouble.equals(listingTrouble)) {
-        parts.listener.troubled(name, trouble);
+        sink.troubled(trouble);
       }
     }
     if (folder.equals(inbox.glob().base())) {
       listingTrouble = trouble;
+      hasListed = trouble == null;
       // However many files there are, listing takes at most a twentieth of the time.
       nextListing = now().plus(LIST_EVERY).plus(Duration.between(started, now()).multipliedBy(20));
     }
   }
 
-  private void load(Map<Path, WaitingRoom.Entry> ready) {
-
-    room.postpone(ready.keySet(), "it is being loaded", now());
+  private void handOn(Map<Path, WaitingRoom.Entry> ready) {
     try {
-      List<Arrival> files =
-          ready.entrySet().stream()
-              .map(file -> new Arrival(file.getKey(), !file.getValue().whole()))
-              .toList();
-      Receipt receipt =
-          parts.loader.load(
-              new LoadRequest(files, job.into(), job.options(), false, false, name), Progress.NONE);
-      Map<Path, Stamp> done = new HashMap<>(Maps.transformValues(ready, WaitingRoom.Entry::stamp));
-      for (Load load : receipt.loads()) {
-        Problem problem = load.problem();
-        if (problem != null && problem.code().kind() == Code.Kind.EXTERNAL) {
-          done.remove(Path.of(load.source()));
-          room.postpone(
-              Set.of(Path.of(load.source())),
-              "it will be tried again: " + problem.cause(),
-              now().plus(retryAfter));
-        }
+      if (!ready.isEmpty()) {
+        sink.arrived(
+            ready.entrySet().stream()
+                .map(
+                    file ->
+                        new Ready(
+                            file.getKey(),
+                            file.getValue().stamp(),
+                            file.getValue().whole()
+                                ? Arrivals.Standing.WHOLE
+                                : Arrivals.Standing.STILL))
+                .sorted(Comparator.comparing(file -> file.stamp.modified()))
+                .toList());
       }
-      parts.arrivals.state().write(sql -> Arrivals.remember(sql, name, done, false));
-      room.done(done);
-      retryAfter = done.size() == ready.size() ? FIRST_RETRY : longerRetry();
-      parts.listener.loaded(name, receipt);
-    } catch (RuntimeException | OutOfMemoryError e) {
+      room.done(Maps.transformValues(ready, WaitingRoom.Entry::stamp));
+    } catch (RuntimeException e) {
       Problem problem = Problem.of(e).get(0);
       room.postpone(
-          ready.keySet(), "it will be tried again: " + problem.cause(), now().plus(retryAfter));
-      retryAfter = longerRetry();
-      parts.listener.troubled(name, problem);
+          ready.keySet(), "it will be tried again: " + problem.cause(), now().plus(RETRY_AFTER));
+      sink.troubled(problem);
     }
   }
 
-  private Duration longerRetry() {
-    return Collections.min(List.of(retryAfter.multipliedBy(2), LONGEST_RETRY));
-  }
-
   private Instant now() {
-    return parts.clock.instant();
+    return clock.instant();
   }
 }

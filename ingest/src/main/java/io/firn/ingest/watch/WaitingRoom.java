@@ -58,7 +58,7 @@ final class WaitingRoom {
   synchronized void notice(Path file, Sign sign, Instant now) {
     Stamp stamp = inbox.takes(file) ? Stamp.of(file).orElse(null) : null;
     Entry known = entries.get(file);
-    if (stamp == null || stamp.text().equals(seen.get(file))) {
+    if (stamp == null || stamp.text().equals(seen.get(file)) || !inbox.filter().test(file, stamp)) {
       entries.remove(file);
     } else if (sign == Sign.APPEARED && stamp.bytes() > 0) {
       // A file that is written in place is reported as written soon after; one that is moved in is
@@ -77,9 +77,9 @@ final class WaitingRoom {
           file,
           new Entry(
               stamp,
-              stillSince.plus(inbox.rule().settle().duration()),
+              stillSince.plus(inbox.rule().stillFor().duration()),
               false,
-              "it must be still for " + inbox.rule().settle()));
+              "it must be still for " + inbox.rule().stillFor()));
     }
     Entry entry = entries.get(file);
     if (entry != null && inbox.rule().doneMarker() != null) {
@@ -87,7 +87,7 @@ final class WaitingRoom {
     }
   }
 
-  /** The files to load now. They stay until {@link #done} or {@link #postpone}. */
+  /** The files to hand on now. They stay until {@link #done} or {@link #postpone}. */
   synchronized Map<Path, Entry> ready(Instant now) {
     Map<Path, Entry> ready = new LinkedHashMap<>();
     for (Path file :
@@ -129,7 +129,7 @@ final class WaitingRoom {
 
   synchronized void done(Map<Path, Stamp> files) {
     files.forEach((file, stamp) -> seen.put(file, stamp.text()));
-    entries.keySet().removeAll(files.keySet());
+    entries.keySet().removeAll(Set.copyOf(files.keySet()));
     lingeringSince = null;
   }
 

@@ -1,0 +1,36 @@
+package io.firn.core.event;
+
+import io.firn.core.Choice;
+import java.nio.file.Path;
+
+/** Something that needs a person, until it recovers. */
+public record Alert(About about, long sinceMillis, String text) {
+  /** What can go wrong. */
+  public enum Sort implements Choice {
+    RUN_FAILED,
+    FILE_HELD,
+    TABLE_LATE,
+    RULE_TROUBLED,
+    DELIVERY_FAILED
+  }
+
+  /**
+   * What an alert is about. There is at most one for each.
+   *
+   * @param subject the job, workflow, table, rule or recipient
+   * @param file the file that it concerns, or an empty string
+   */
+  public record About(Sort sort, String subject, String file) {
+    public static About of(Sort sort, Object subject) {
+      return new About(sort, subject.toString(), "");
+    }
+
+    @Override
+    public String toString() {
+      return sort.word().replace('-', ' ')
+          + ": "
+          + subject
+          + (file.isEmpty() ? "" : ", " + Path.of(file).getFileName());
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.firn.core.settings;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CaseFormat;
+import io.firn.core.ExactJson;
+import io.firn.core.error.BadText;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What differs between machines that run the same project. */
+public record Settings(
+    @Setting("The mail server, as smtp://HOST:PORT or smtps://HOST:PORT.") @Nullable String smtpUrl,
+    @Setting("The user to log in to it as.") @Nullable String smtpUser,
+    @Setting("That user's password.") @Nullable String smtpPassword,
+    @Setting(value = "The sender of mail.", otherwise = "firn@localhost") MailAddress smtpFrom,
+    @Setting(value = "How long ended runs, events and messages are kept.", otherwise = "30d")
+        Span keepHistory) {
+
+  public Settings {
+    if (smtpUrl != null
+        && !smtpUrl.matches("smtps?://([A-Za-z0-9.-]+|\\[[0-9a-fA-F:]+])(:[0-9]{1,5})?/?")) {
+      throw new BadText(
+          "'smtp-url' is not a mail server's address",
+          "write it like smtp://mail.example.com:587, with the user in 'smtp-user'");
+    }
+  }
+
+  /** Reads a home's {@code settings.yaml}. A variable such as FIRN_SMTP_URL overrides its key. */
+  public static Settings read(Path file, Map<String, String> variables) {
+    YamlFile yaml = Files.exists(file) ? YamlFile.read(file) : null;
+    if (yaml != null && !yaml.problems().isEmpty()) {
+      throw new FirnException(yaml.problems());
+    }
+    JsonNode tree = yaml == null ? ExactJson.object() : yaml.tree();
+    Map<JsonPointer, String> overridden = new HashMap<>();
+    for (Key key : Key.of(Settings.class)) {
+      String variable =
+          "FIRN_" + CaseFormat.LOWER_HYPHEN.to(CaseFormat.UPPER_UNDERSCORE, key.name());
+      if (!variables.getOrDefault(variable, "").isEmpty() && tree instanceof ObjectNode keys) {
+        keys.put(key.name(), variables.get(variable));
+        overridden.put(JsonPointer.empty().appendProperty(key.name()), variable);
+      }
+    }
+    return Binder.bind(
+        tree,
+        Settings.class,
+        at ->
+            overridden.containsKey(at) || yaml == null
+                ? Place.of(overridden.getOrDefault(at, "settings"))
+                : yaml.place(at));
+  }
+
+  @Override
+  public String toString() {
+    return "settings";
+  }
+}

@@ -1,0 +1,156 @@
+ALTER TABLE definitions ADD COLUMN created_at BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE arrivals ADD COLUMN provisional BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX arrivals_by_source ON arrivals (source);
+ALTER TABLE loads ADD COLUMN job TEXT;
+ALTER TABLE loads ADD COLUMN run BIGINT;
+CREATE INDEX loads_by_run ON loads (run) WHERE run IS NOT NULL;
+
+-- The definitions that runs started with.
+CREATE TABLE blueprints (
+  hash TEXT PRIMARY KEY,
+  body TEXT NOT NULL
+);
+
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  kind TEXT NOT NULL,
+  target TEXT NOT NULL,
+  name TEXT NOT NULL,
+  blueprint TEXT NOT NULL,
+  rule TEXT,
+  file TEXT,
+  parent BIGINT,
+  parent_call BIGINT,
+  depth INTEGER NOT NULL,
+  started_at BIGINT NOT NULL,
+  status TEXT NOT NULL,
+  ended_at BIGINT,
+  failure TEXT,
+  waiting TEXT,
+  retries INTEGER NOT NULL DEFAULT 0,
+  retried_at BIGINT,
+  rewinds BOOLEAN NOT NULL DEFAULT FALSE,
+  stop_request TEXT,
+  deadline BIGINT,
+  wake_at BIGINT,
+  -- Whether work outside the database is in hand, which a restart must begin again.
+  busy BOOLEAN NOT NULL DEFAULT FALSE,
+  history_length BIGINT NOT NULL DEFAULT 0,
+  history_bytes BIGINT NOT NULL DEFAULT 0
+);
+CREATE UNIQUE INDEX runs_by_name ON runs (target, name);
+CREATE INDEX runs_by_status ON runs (status, target);
+CREATE INDEX runs_by_target ON runs (target);
+CREATE INDEX runs_by_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
+CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
+CREATE INDEX runs_to_stop ON runs (id) WHERE stop_request IS NOT NULL;
+
+-- Apart from runs, so that a step does not write a large input again.
+CREATE TABLE run_data (
+  run INTEGER PRIMARY KEY,
+  input TEXT NOT NULL,
+  output TEXT
+);
+
+-- Where each branch of a run stands.
+CREATE TABLE strands (
+  run BIGINT NOT NULL,
+  id BIGINT NOT NULL,
+  body TEXT NOT NULL,
+  PRIMARY KEY (run, id)
+);
+
+-- The entries that one transaction added to a run's history, as a JSON array.
+CREATE TABLE history (
+  run BIGINT NOT NULL,
+  last_entry BIGINT NOT NULL,
+  entries TEXT NOT NULL,
+  PRIMARY KEY (run, last_entry)
+);
+
+CREATE TABLE events (
+  number INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL,
+  at_millis BIGINT NOT NULL,
+  depth INTEGER NOT NULL,
+  -- Whether a rule made it for itself, so that no other is to see it.
+  addressed BOOLEAN NOT NULL,
+  body TEXT NOT NULL
+);
+
+-- One row: the last event that rules have seen.
+CREATE TABLE routing (
+  last_event BIGINT NOT NULL
+);
+INSERT INTO routing (last_event) VALUES (0);
+
+CREATE TABLE rule_states (
+  rule TEXT PRIMARY KEY,
+  paused BOOLEAN NOT NULL DEFAULT FALSE,
+  -- The last event from before the rule.
+  after_event BIGINT NOT NULL DEFAULT 0,
+  -- When its schedule was set, and the last of the schedule's times that has been dealt with.
+  scheduled_from BIGINT NOT NULL DEFAULT 0,
+  scheduled_until BIGINT NOT NULL DEFAULT 0,
+  skipped TEXT
+);
+INSERT INTO rule_states (rule) SELECT name FROM definitions WHERE kind = 'rule';
+
+-- Each match of a rule and an event.
+CREATE TABLE firings (
+  id INTEGER PRIMARY KEY,
+  rule TEXT NOT NULL,
+  event TEXT NOT NULL,
+  file TEXT,
+  at_millis BIGINT NOT NULL,
+  depth INTEGER NOT NULL,
+  -- The event, until the rule's target has been started with it.
+  pending TEXT,
+  due_at BIGINT NOT NULL,
+  run BIGINT,
+  note TEXT
+);
+CREATE INDEX firings_by_event ON firings (event);
+CREATE INDEX firings_by_file ON firings (file) WHERE file IS NOT NULL;
+CREATE INDEX firings_pending ON firings (rule, id, due_at) WHERE pending IS NOT NULL;
+
+CREATE TABLE messages (
+  number INTEGER PRIMARY KEY,
+  run BIGINT,
+  at_millis BIGINT NOT NULL,
+  body TEXT NOT NULL
+);
+CREATE INDEX messages_by_run ON messages (run) WHERE run IS NOT NULL;
+
+CREATE TABLE deliveries (
+  message BIGINT NOT NULL,
+  -- JSON, with secrets as their references.
+  recipient TEXT NOT NULL,
+  attempts INTEGER NOT NULL DEFAULT 0,
+  -- Null once it has been sent or given up.
+  due_at BIGINT,
+  sent_at BIGINT,
+  trouble TEXT,
+  PRIMARY KEY (message, recipient)
+);
+CREATE INDEX deliveries_due ON deliveries (recipient, due_at) WHERE due_at IS NOT NULL;
+
+-- The alerts that have not recovered.
+CREATE TABLE alerts (
+  kind TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  file TEXT NOT NULL,
+  since BIGINT NOT NULL,
+  text TEXT NOT NULL,
+  PRIMARY KEY (kind, subject, file)
+);
+
+CREATE INDEX alerts_by_file ON alerts (file);
+
+-- When each table last gained rows.
+CREATE TABLE freshness (
+  table_name TEXT PRIMARY KEY,
+  at_millis BIGINT NOT NULL
+);
+INSERT INTO freshness SELECT table_name, max(at_millis) FROM loads WHERE rows_loaded > 0 GROUP BY 1;

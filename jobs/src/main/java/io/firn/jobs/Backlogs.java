@@ -1,0 +1,107 @@
+package io.firn.jobs;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.firn.core.Glob;
+import io.firn.core.project.JobDefinition;
+import io.firn.core.project.StorePath;
+import io.firn.core.state.Home;
+import io.firn.ingest.files.Stamp;
+import io.firn.ingest.watch.Arrivals;
+import io.firn.jobs.live.Live;
+import io.firn.jobs.live.Watch;
+import io.firn.workflow.rule.Trigger;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Finds the files that a change of definitions brings into a rule's view. They were there before
+ * it, and wait for a backfill.
+ */
+record Backlogs(Home home, Arrivals arrivals, Live before, Live after) {
+  /**
+   * The files that are to predate each rule. The folders of jobs and rules are made if they are
+   * missing.
+   */
+  Map<String, Map<Path, Stamp>> find() throws IOException {
+    Map<String, Map<Path, Stamp>> predating = new HashMap<>();
+    List<Watch> old = Watch.all(before, home);
+    for (JobDefinition job : after.jobs.values()) {
+      StorePath from = job.load().from();
+      if (from.path().endsWith("/")) {
+        Files.createDirectories(
+            Glob.within(Path.of(requireNonNull(after.stores.get(from.store())).url()), from.path())
+                .base());
+      }
+    }
+    for (Watch watch : Watch.all(after, home)) {
+      Files.createDirectories(watch.inbox().glob().base());
+      if (old.stream().noneMatch(earlier -> isSame(earlier, watch))) {
+        // A file that a rule for the same work covered has arrived under it, even if no server has
+        // seen it yet.
+        List<Watch> forerunners =
+            old.stream()
+                .filter(
+                    earlier ->
+                        earlier.rule().name().equals(watch.rule().name())
+                            || work(before, earlier).equals(work(after, watch)))
+                .toList();
+        Set<Path> backlog =
+            forerunners.stream()
+                .flatMap(earlier -> earlier.backlog(arrivals, before).stream())
+                .collect(toSet());
+        Map<Path, Stamp> files = watch.inbox().list();
+        files
+            .entrySet()
+            .removeIf(
+                file ->
+                    !backlog.contains(file.getKey())
+                        && forerunners.stream()
+                            .anyMatch(earlier -> earlier.covers(file.getKey(), file.getValue())));
+        predating.computeIfAbsent(watch.rule().name(), unused -> new HashMap<>()).putAll(files);
+      }
+    }
+    return predating;
+  }
+
+  /**
+   * For each new rule, the earlier ones that started the same workflow or topic, whose files it
+   * must not start again.
+   */
+  Map<String, List<String>> heirs() {
+    return Maps.toMap(
+        Sets.difference(after.rules.keySet(), before.rules.keySet()),
+        name ->
+            before.rules.values().stream()
+                .filter(
+                    earlier ->
+                        after.tableOf(after.rule(name)).isEmpty()
+                            && earlier
+                                .definition()
+                                .start()
+                                .equals(after.rule(name).definition().start()))
+                .map(Trigger::name)
+                .toList());
+  }
+
+  private static boolean isSame(Watch a, Watch b) {
+    return a.rule().name().equals(b.rule().name())
+        && a.inbox().glob().toString().equals(b.inbox().glob().toString())
+        && Objects.equals(a.rule().definition().pattern(), b.rule().definition().pattern());
+  }
+
+  private static String work(Live live, Watch watch) {
+    return live.tableOf(watch.rule())
+        .map(table -> "table " + table)
+        .orElse(watch.rule().definition().start());
+  }
+}

@@ -1,0 +1,173 @@
+package io.firn.jobs;
+
+import io.firn.core.Ids;
+import io.firn.core.error.Problem;
+import io.firn.core.event.Message;
+import io.firn.core.event.Outbox;
+import io.firn.core.project.TopicDefinition;
+import io.firn.core.settings.Settings;
+import io.firn.core.state.Home;
+import io.firn.core.state.StateDatabase;
+import io.firn.ingest.Loader;
+import io.firn.ingest.ledger.Ledger;
+import io.firn.ingest.watch.Arrivals;
+import io.firn.jobs.live.Live;
+import io.firn.jobs.live.LiveSource;
+import io.firn.jobs.live.Watch;
+import io.firn.jobs.task.HttpCalls;
+import io.firn.jobs.task.LoadQueue;
+import io.firn.jobs.task.LoadSources;
+import io.firn.jobs.task.Services;
+import io.firn.jobs.topic.Courier;
+import io.firn.workflow.Sweeper;
+import io.firn.workflow.rule.Router;
+import io.firn.workflow.rule.Scheduler;
+import io.firn.workflow.rule.Starter;
+import io.firn.workflow.rule.Trigger;
+import io.firn.workflow.run.Chore;
+import io.firn.workflow.run.Kernel;
+import io.firn.workflow.run.Payload;
+import io.firn.workflow.run.Run;
+import io.firn.workflow.run.Runs;
+import io.firn.workflow.run.Turn;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The kernel with all that it drives: tasks, rules and the outbox. */
+public final class Orchestra implements AutoCloseable {
+  /** What an orchestra works with. */
+  record Parts(
+      Home home, StateDatabase state, Seams seams, LiveSource live, Loader loader, Ledger ledger) {}
+
+  private final Parts parts;
+  private final Kernel kernel;
+  private final Services services;
+  private final Courier courier;
+  private final Watchers watchers;
+  private final List<Chore> ofAnyDriver;
+  private boolean drives;
+
+  Orchestra(Parts parts, Activity activity) {
+    this.parts = parts;
+    Seams seams = parts.seams;
+    Settings settings = Settings.read(parts.home.settings(), seams.variables());
+    HttpCalls http = new HttpCalls(seams.variables());
+    Arrivals arrivals = new Arrivals(parts.state);
+    this.services =
+        new Services(
+            parts.live,
+            new LoadQueue(
+                parts.loader,
+                parts.ledger,
+                new LoadSources(parts.live, arrivals, parts.home),
+                activity),
+            http);
+    this.kernel =
+        new Kernel(
+            new Kernel.Parts(
+                parts.home,
+                parts.state,
+                seams.clock(),
+                parts.live,
+                services,
+                seams.points(),
+                new Kernel.Listener() {
+                  @Override
+                  public void ended(Run run) {
+                    activity.ended(run);
+                  }
+
+                  @Override
+                  public void troubled(Problem problem) {
+                    activity.troubled("runs", problem);
+                  }
+                }));
+    this.courier = new Courier(kernel, parts.home, settings, http, seams);
+    this.watchers = new Watchers(kernel, arrivals, seams.clock(), activity);
+    this.ofAnyDriver =
+        List.of(
+            new Starter(this::rules, this::start),
+            courier,
+            new Sweeper(settings.keepHistory().duration()));
+  }
+
+  public Kernel kernel() {
+    return kernel;
+  }
+
+  public Live live() {
+    return parts.live.get();
+  }
+
+  public StateDatabase state() {
+    return parts.state;
+  }
+
+  Watchers watchers() {
+    return watchers;
+  }
+
+  /**
+   * Moves runs on and sends messages, for a command that waits for them. Rules are left to a
+   * server.
+   */
+  synchronized void drive() {
+    if (!drives) {
+      drives = true;
+      kernel.drive(ofAnyDriver);
+    }
+  }
+
+  /** Does all that, and follows the rules too. */
+  synchronized void serve() {
+    drives = true;
+    kernel.drive(
+        Stream.concat(
+                Stream.of(
+                    new Monitor(parts.live, watchers),
+                    new Scheduler(this::rules),
+                    new Router(this::rules)),
+                ofAnyDriver.stream())
+            .toList());
+    watchers.start(Watch.all(live(), parts.home));
+  }
+
+  private Map<String, Trigger> rules() {
+    return live().rules;
+  }
+
+  private Optional<Long> start(Turn turn, String target, Payload input, Run.Origin origin) {
+    Live live = live();
+    TopicDefinition topic = live.topics.get(target);
+    if (topic != null) {
+      Outbox.publish(
+          turn.sql(),
+          Message.of(target, "Firn rule " + origin.rule(), input.text(), turn.now()),
+          topic,
+          null);
+      return Optional.empty();
+    }
+    return Optional.of(
+        Runs.enqueue(
+                turn.sql(),
+                live.blueprint(target).orElseThrow(),
+                Ids.at(turn.now()),
+                input,
+                origin,
+                turn.now())
+            .id());
+  }
+
+  /** Lets the work in hand end, and stores how it ended. */
+  @Override
+  public void close() {
+    try (kernel;
+        courier;
+        services) {
+      watchers.close();
+      kernel.halt();
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.firn.jobs.live;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.ExactJson;
+import io.firn.core.Json;
+import io.firn.core.TableName;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Code;
+import io.firn.core.error.Place;
+import io.firn.core.error.Words;
+import io.firn.core.project.LoadJob;
+import io.firn.workflow.run.Backoff;
+import io.firn.workflow.run.Call;
+import io.firn.workflow.run.Ending;
+import io.firn.workflow.run.Failure;
+import io.firn.workflow.run.Move;
+import io.firn.workflow.run.Payload;
+import io.firn.workflow.run.Program;
+import io.firn.workflow.run.Scene;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A load job as a program for the kernel. Its position is the number of failed attempts. Its input
+ * is Glue's arguments, or the events of files.
+ */
+final class JobProgram implements Program<Integer> {
+  private static final String SOURCE = "--SOURCE_PATH";
+  private static final String TABLE = "--TARGET_TABLE";
+
+  /**
+   * For a run that a person or a workflow waits for. One that a rule started has nobody to try
+   * again for it.
+   */
+  private static final int ATTEMPTS = 3;
+
+  private final LoadJob job;
+  private final ObjectNode options;
+
+  JobProgram(LoadJob job) {
+    this.job = job;
+    this.options = job.options().given();
+  }
+
+  @Override
+  public Class<Integer> positions() {
+    return Integer.class;
+  }
+
+  @Override
+  public Integer start(Payload input) {
+    return 0;
+  }
+
+  @Override
+  public String stepAt(Integer failures) {
+    return LoadOrder.SERVICE;
+  }
+
+  @Override
+  public Integer resume(Integer failures, boolean rewinds) {
+    return 0;
+  }
+
+  @Override
+  public Move<Integer> step(Integer failures, Scene<Integer> scene) {
+    JsonNode input = scene.input().tree();
+    List<String> sources =
+        Stream.concat(
+                Stream.ofNullable(input.get(SOURCE)).map(ExactJson::plain),
+                (input.isArray() ? input.valueStream() : Stream.of(input))
+                    .filter(event -> event.path("detail-type").asText().equals("Object Created"))
+                    .map(
+                        event ->
+                            event.at("/detail/bucket/name").asText()
+                                + "/"
+                                + event.at("/detail/object/key").asText()))
+            .distinct()
+            .toList();
+    List<String> unused =
+        input
+            .propertyStream()
+            .map(Map.Entry::getKey)
+            .filter(
+                name -> !input.has("detail-type") && !name.equals(SOURCE) && !name.equals(TABLE))
+            .toList();
+    if (!unused.isEmpty() && failures == 0) {
+      scene.log(
+          "a load takes only "
+              + SOURCE
+              + " and "
+              + TABLE
+              + ", so these arguments are unused: "
+              + Words.quoteAll(unused));
+    }
+    try {
+      TableName table = input.has(TABLE) ? TableName.parse(input.get(TABLE).asText()) : job.into();
+      Payload order =
+          Payload.stored(
+              Json.write(new LoadOrder(job.from().toString(), table, options, sources, failures)));
+      return new Move.Ask<>(
+          failures,
+          new Call(
+              LoadOrder.SERVICE, table.toString(), order, scene.run().name(), null, null, null));
+    } catch (BadText e) {
+      return new Move.End<>(
+          new Failure(Code.BAD_CALL.name(), e.at(Code.BAD_CALL, Place.of(TABLE)).render()));
+    }
+  }
+
+  @Override
+  public Move<Integer> answer(Integer failures, Ending ending, Scene<Integer> scene) {
+    if (ending instanceof Failure failure
+        && mayPass(failure)
+        && (scene.run().origin().rule() != null || failures + 1 < ATTEMPTS)) {
+      return new Move.Sleep<>(
+          failures + 1,
+          scene.now().plus(Backoff.USUAL.after(failures + 1)),
+          "after " + String.valueOf(failure.cause()).lines().findFirst().orElse("") + ", it waits");
+    }
+    return new Move.End<>(ending);
+  }
+
+  private static boolean mayPass(Failure failure) {
+    return Arrays.stream(Code.values())
+        .anyMatch(
+            code ->
+                code.name().equals(failure.error())
+                    && (code.kind() == Code.Kind.EXTERNAL || code == Code.FILE_UNSTEADY));
+  }
+}

@@ -1,0 +1,107 @@
+package io.firn.jobs.live;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import io.firn.core.TableName;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.error.Words;
+import io.firn.core.project.Definitions;
+import io.firn.core.project.Endpoint;
+import io.firn.core.project.JobDefinition;
+import io.firn.core.project.Kind;
+import io.firn.core.project.RuleDefinition;
+import io.firn.core.project.StoreDefinition;
+import io.firn.core.project.TopicDefinition;
+import io.firn.core.project.WorkflowDefinition;
+import io.firn.core.settings.Setting;
+import io.firn.core.settings.Span;
+import io.firn.workflow.rule.Trigger;
+import io.firn.workflow.run.Blueprint;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The applied definitions at one moment, ready for use. */
+public final class Live {
+  /** What Firn keeps of a table beside Iceberg's metadata. */
+  public record TableExtras(
+      @Setting("Alert when no rows have arrived for this long.") @Nullable Span expectEvery) {}
+
+  public final Map<String, StoreDefinition> stores;
+  public final Map<String, Endpoint> connections;
+  public final Map<String, Endpoint> functions;
+  public final Map<String, TableExtras> tables;
+  public final Map<String, TopicDefinition> topics;
+  public final Map<String, JobDefinition> jobs;
+  public final Map<String, WorkflowDefinition> workflows;
+  public final Map<String, Trigger> rules;
+
+  private final Map<Kind, Map<String, Definitions.Entry>> entries = new EnumMap<>(Kind.class);
+  private final Map<String, Blueprint> blueprints = new ConcurrentHashMap<>();
+
+  public Live(Collection<Definitions.Entry> all) {
+    all.forEach(
+        entry ->
+            entries
+                .computeIfAbsent(entry.kind(), unused -> new TreeMap<>())
+                .put(entry.name(), entry));
+    this.stores = bind(Kind.STORE, StoreDefinition.class);
+    this.connections = bind(Kind.CONNECTION, Endpoint.class);
+    this.functions = bind(Kind.FUNCTION, Endpoint.class);
+    this.tables = bind(Kind.TABLE, TableExtras.class);
+    this.topics = bind(Kind.TOPIC, TopicDefinition.class);
+    this.jobs = bind(Kind.JOB, JobDefinition.class);
+    this.workflows = bind(Kind.WORKFLOW, WorkflowDefinition.class);
+    this.rules =
+        ImmutableMap.copyOf(
+            Maps.transformEntries(bind(Kind.RULE, RuleDefinition.class), Trigger::of));
+  }
+
+  public Optional<Definitions.Entry> entry(Kind kind, String name) {
+    return Optional.ofNullable(entries.getOrDefault(kind, Map.of()).get(name));
+  }
+
+  /** What a new run of a job or a workflow would keep. */
+  public Optional<Blueprint> blueprint(String target) {
+    return entry(Kind.JOB, target)
+        .or(() -> entry(Kind.WORKFLOW, target))
+        .map(
+            entry ->
+                blueprints.computeIfAbsent(
+                    target, unused -> Blueprint.of(entry.kind(), target, entry.body().toString())));
+  }
+
+  /** The table that a rule loads, if it starts a job. */
+  public Optional<TableName> tableOf(Trigger rule) {
+    return Optional.ofNullable(jobs.get(rule.definition().start())).map(job -> job.load().into());
+  }
+
+  public Trigger rule(String name) {
+    return Optional.ofNullable(rules.get(name))
+        .orElseThrow(() -> missing("rule", name, rules.keySet()));
+  }
+
+  public static FirnException missing(String kind, String name, Collection<String> known) {
+    return new FirnException(
+        Code.NOT_FOUND,
+        Place.of(name),
+        "there is no such " + kind,
+        Words.didYouMean(
+            name,
+            known,
+            known.isEmpty()
+                ? "define it in a project, and run 'firn apply'"
+                : "name one of " + Words.quoteAll(known)));
+  }
+
+  private <T> Map<String, T> bind(Kind kind, Class<T> type) {
+    return ImmutableMap.copyOf(
+        Maps.transformValues(entries.getOrDefault(kind, Map.of()), entry -> entry.as(type)));
+  }
+}

@@ -1,0 +1,125 @@
+package io.firn.jobs.live;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.Arns;
+import io.firn.core.ExactJson;
+import io.firn.core.Glob;
+import io.firn.core.Ids;
+import io.firn.core.event.Event;
+import io.firn.core.project.StoreDefinition;
+import io.firn.core.project.StorePath;
+import io.firn.core.state.Home;
+import io.firn.ingest.files.FileFinder;
+import io.firn.ingest.files.Stamp;
+import io.firn.ingest.watch.Arrivals;
+import io.firn.ingest.watch.Inbox;
+import io.firn.workflow.rule.Trigger;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One rule's view of one store.
+ *
+ * @param prefix the key, within the store, of the folder that is watched
+ */
+public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
+  /** The fields in which the events of one store differ. */
+  private static final Set<String> VARYING =
+      Set.of("id", "time", "detail.object", "detail.request-id");
+
+  public static List<Watch> all(Live live, Home home) {
+    return live.rules.values().stream().flatMap(rule -> of(rule, live, home).stream()).toList();
+  }
+
+  /**
+   * A rule on files has one. A rule on a pattern has one for each store whose events it could
+   * match.
+   */
+  public static List<Watch> of(Trigger rule, Live live, Home home) {
+    return live.stores.entrySet().stream()
+        .filter(store -> concerns(rule, store.getKey()))
+        .map(store -> of(rule, store.getKey(), store.getValue(), home))
+        .toList();
+  }
+
+  /** The event that a version of a file makes. Its id is the same for every rule. */
+  public Event eventFor(Path file, Stamp stamp) {
+    return objectCreated(store, prefix + inbox.glob().base().relativize(file), stamp);
+  }
+
+  /** Whether this watch, as it stands, is for a version of a file. */
+  public boolean covers(Path file, Stamp stamp) {
+    return inbox.takes(file) && inbox.filter().test(file, stamp);
+  }
+
+  /** The files from before the rule that are still there and have not been dealt with. */
+  public List<Path> backlog(Arrivals arrivals, Live live) {
+    return arrivals.predating(rule.name(), live.tableOf(rule).orElse(null)).stream()
+        .filter(file -> Stamp.of(file).filter(stamp -> covers(file, stamp)).isPresent())
+        .toList();
+  }
+
+  public static Event objectCreated(String store, String key, Stamp stamp) {
+    String id = Ids.of(store, key, stamp.text());
+    String tag = id.replace("-", "");
+    ObjectNode detail = ExactJson.object().put("version", "0");
+    detail.putObject("bucket").put("name", store);
+    detail
+        .putObject("object")
+        .put("key", key)
+        .put("size", stamp.bytes())
+        .put("etag", tag)
+        .put(
+            "sequencer",
+            HexFormat.of().withUpperCase().toHexDigits(stamp.modified().toEpochMilli()));
+    detail
+        .put("request-id", tag.substring(0, 16).toUpperCase(Locale.ROOT))
+        .put("requester", Arns.ACCOUNT)
+        .put("source-ip-address", "127.0.0.1")
+        .put("reason", "PutObject");
+    return new Event(
+        id, "aws.s3", "Object Created", stamp.modified(), List.of("arn:aws:s3:::" + store), detail);
+  }
+
+  private static boolean concerns(Trigger rule, String store) {
+    StorePath files = rule.definition().files();
+    return files != null
+        ? files.store().equals(store)
+        : rule.pattern()
+            .filter(
+                pattern ->
+                    pattern.mayMatch(
+                        objectCreated(store, "", new Stamp(0, Instant.EPOCH, 0)).toJson(), VARYING))
+            .isPresent();
+  }
+
+  private static Watch of(Trigger rule, String store, StoreDefinition definition, Home home) {
+    Path root = Path.of(definition.url());
+    Glob written =
+        Glob.within(
+            root, Optional.ofNullable(rule.definition().files()).map(StorePath::path).orElse(""));
+    Glob glob = written.at(FileFinder.real(written.base()));
+    String prefix = written.base().equals(root) ? "" : root.relativize(written.base()) + "/";
+    return new Watch(
+        rule,
+        store,
+        prefix,
+        new Inbox(
+            glob,
+            rule.definition(),
+            home.root(),
+            (file, stamp) ->
+                rule.pattern()
+                    .map(
+                        pattern ->
+                            pattern.matches(
+                                objectCreated(store, prefix + glob.base().relativize(file), stamp)
+                                    .toJson()))
+                    .orElse(true)));
+  }
+}

@@ -1,0 +1,155 @@
+package io.firn.jobs.task;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
+import io.firn.core.project.Endpoint;
+import io.firn.workflow.run.Ending;
+import io.firn.workflow.run.Failure;
+import io.firn.workflow.run.FailureException;
+import io.firn.workflow.run.Payload;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/**
+ * Calls the HTTP services that users have declared, a bounded number at a time for each. No
+ * redirect is followed.
+ */
+public final class HttpCalls implements AutoCloseable {
+  private static final int CALLS_PER_SERVICE = 64;
+  private static final Duration CONNECT_WITHIN = Duration.ofSeconds(10);
+  private static final Duration GRACE = Duration.ofSeconds(10);
+
+  /** An answer, read as UTF-8. */
+  public record Answer(int status, HttpHeaders headers, String body) {
+    public boolean isSuccess() {
+      return status / 100 == 2;
+    }
+  }
+
+  private final Map<String, String> variables;
+  private final Supplier<HttpClient> client =
+      Suppliers.memoize(
+          () ->
+              HttpClient.newBuilder()
+                  .version(HttpClient.Version.HTTP_1_1)
+                  .connectTimeout(CONNECT_WITHIN)
+                  .executor(Runnable::run)
+                  .build());
+  private final Map<String, ThreadPoolExecutor> pools = new ConcurrentHashMap<>();
+
+  public HttpCalls(Map<String, String> variables) {
+    this.variables = variables;
+  }
+
+  public Map<String, String> variables() {
+    return variables;
+  }
+
+  /** Does work in a service's turn. Cancelling the future breaks the call off. */
+  CompletableFuture<Ending> inTurnOf(String service, Callable<Ending> work) {
+    CompletableFuture<Ending> result = new CompletableFuture<>();
+    Future<?> running =
+        pools
+            .computeIfAbsent(service, unused -> Pools.of("http " + service, CALLS_PER_SERVICE))
+            .submit(
+                () -> {
+                  try {
+                    result.complete(work.call());
+                  } catch (InterruptedException calledOff) {
+                    result.cancel(false);
+                  } catch (Exception | Error e) {
+                    result.completeExceptionally(e);
+                  }
+                });
+    CompletableFuture<Ending> unused =
+        result.exceptionally(
+            thrown -> {
+              running.cancel(true);
+              return new Failure(null, null);
+            });
+    return result;
+  }
+
+  /** Sends a request with an endpoint's headers. No error that it throws shows their values. */
+  Answer send(HttpRequest.Builder request, Endpoint endpoint)
+      throws IOException, InterruptedException {
+    endpoint.headers().forEach((name, value) -> setHeader(request, name, value.reveal(variables)));
+    return send(request, endpoint.timeout().duration());
+  }
+
+  /** Sends a request, and reads its whole answer within a time. */
+  public Answer send(HttpRequest.Builder request, Duration timeout)
+      throws IOException, InterruptedException {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    CompletableFuture<HttpResponse<Void>> exchange =
+        client
+            .get()
+            .sendAsync(
+                request.setHeader("User-Agent", "Firn").build(),
+                HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                    part ->
+                        part.ifPresent(
+                            bytes -> {
+                              if (body.size() + bytes.length > Payload.MAX_LENGTH) {
+                                throw new FailureException(
+                                    Failure.DATA_LIMIT, "The answer is longer than 16 MiB.");
+                              }
+                              body.writeBytes(bytes);
+                            })));
+    try {
+      HttpResponse<Void> response = exchange.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      return new Answer(response.statusCode(), response.headers(), body.toString(UTF_8));
+    } catch (TimeoutException e) {
+      throw new HttpTimeoutException("there was no answer within " + timeout.toSeconds() + " s");
+    } catch (ExecutionException e) {
+      Throwable cause = Throwables.getRootCause(e);
+      Throwables.throwIfInstanceOf(cause, FailureException.class);
+      // The library's own words may hold the address, which may be a secret.
+      throw new IOException(
+          e.getCause() instanceof ConnectException
+              ? "no connection could be made"
+              : "the exchange broke off with " + cause.getClass().getSimpleName(),
+          e);
+    } finally {
+      exchange.cancel(true);
+    }
+  }
+
+  static void setHeader(HttpRequest.Builder request, String name, String value) {
+    try {
+      request.setHeader(name, value);
+    } catch (IllegalArgumentException e) {
+      throw new BadText(
+          "the header " + Words.quote(name) + " cannot be sent",
+          "leave out Host, Connection and Content-Length, and keep values to one line of Latin-1");
+    }
+  }
+
+  /** Gives the calls in hand a while to end. */
+  @Override
+  public void close() {
+    pools.values().forEach(pool -> pool.getQueue().clear());
+    Pools.stop(pools.values(), GRACE);
+  }
+}

@@ -1,0 +1,283 @@
+package io.firn.jobs.task;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.firn.core.ExactJson;
+import io.firn.core.Progress;
+import io.firn.core.TableName;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.event.Alerts;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.settings.Binder;
+import io.firn.ingest.Arrival;
+import io.firn.ingest.LoadRequest;
+import io.firn.ingest.Loader;
+import io.firn.ingest.Receipt;
+import io.firn.ingest.ledger.Ledger;
+import io.firn.ingest.ledger.Load;
+import io.firn.ingest.ledger.Outcome;
+import io.firn.jobs.Activity;
+import io.firn.jobs.live.LoadOrder;
+import io.firn.workflow.run.Ending;
+import io.firn.workflow.run.Failure;
+import io.firn.workflow.run.Run;
+import io.firn.workflow.run.Success;
+import io.firn.workflow.run.Tasks;
+import io.firn.workflow.run.Turn;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does the loads that runs ask for, one table's in the order that they came. Those that wait
+ * together share a commit.
+ */
+public final class LoadQueue implements Service, AutoCloseable {
+  private static final int TABLES_AT_ONCE = 4;
+
+  /** After so many failures in a row, a load that keeps trying raises an alert. */
+  private static final int FAILURES_BEFORE_ALERT = 5;
+
+  private static final int LISTED = 100;
+
+  private record Waiting(Run run, LoadOrder order, CompletableFuture<Ending> answer) {
+    /** Each run that overwrites does so by itself. */
+    boolean canJoin(Waiting other) {
+      return !order.options().path("mode").asText().equals(LoadOptions.Mode.OVERWRITE.word())
+          && run.target().equals(other.run.target())
+          && Objects.equals(run.origin().rule(), other.run.origin().rule())
+          && order.options().equals(other.order.options());
+    }
+  }
+
+  /**
+   * What a run has left to load.
+   *
+   * @param done what it committed before a crash or a retry
+   */
+  private record Share(Waiting waiting, Map<Path, Boolean> files, List<Load> done) {}
+
+  private final Loader loader;
+  private final Ledger ledger;
+  private final LoadSources sources;
+  private final Activity activity;
+  private final ThreadPoolExecutor pool = Pools.of("load", TABLES_AT_ONCE);
+
+  /** A table is here while a thread has it or is to have it. */
+  private final Map<TableName, Deque<Waiting>> tables = new HashMap<>();
+
+  public LoadQueue(Loader loader, Ledger ledger, LoadSources sources, Activity activity) {
+    this.loader = loader;
+    this.ledger = ledger;
+    this.sources = sources;
+    this.activity = activity;
+  }
+
+  @Override
+  public Tasks.Begun begin(Tasks.Invocation invocation, Turn turn) {
+    Run run = invocation.run();
+    if (LoadOrder.of(invocation.call()).failures() == FAILURES_BEFORE_ALERT) {
+      Alerts.raise(
+          turn.sql(),
+          RunNews.about(run),
+          "Run "
+              + run.id()
+              + " of "
+              + run.target()
+              + " keeps failing, and keeps trying. See 'firn runs "
+              + run.id()
+              + "'.",
+          turn.now());
+    }
+    return new Tasks.Outside();
+  }
+
+  @Override
+  public synchronized CompletableFuture<Ending> perform(Tasks.Invocation invocation) {
+    Waiting waiting =
+        new Waiting(invocation.run(), LoadOrder.of(invocation.call()), new CompletableFuture<>());
+    TableName table = waiting.order.into();
+    if (!tables.containsKey(table)) {
+      pool.execute(() -> work(table));
+    }
+    tables.computeIfAbsent(table, unused -> new ArrayDeque<>()).add(waiting);
+    return waiting.answer;
+  }
+
+  private void work(TableName table) {
+    List<Share> shares = new ArrayList<>();
+    try {
+      gather(table, shares);
+      if (!shares.isEmpty()) {
+        load(table, shares);
+      }
+    } catch (RuntimeException | Error e) {
+      activity.troubled(table.toString(), Problem.of(e).get(0));
+      shares.forEach(share -> share.waiting.answer.complete(failure(Problem.of(e))));
+    }
+    synchronized (this) {
+      if (queue(table).isEmpty() || pool.isShutdown()) {
+        tables.remove(table);
+      } else {
+        pool.execute(() -> work(table));
+      }
+    }
+  }
+
+  /** Takes runs from the head of a table's queue, for as long as they can share a commit. */
+  private void gather(TableName table, List<Share> shares) {
+    Set<Path> taken = new HashSet<>();
+    for (Waiting next = head(table);
+        next != null && taken.size() < Loader.FILES_PER_COMMIT;
+        next = head(table)) {
+      if (!shares.isEmpty() && !next.canJoin(shares.get(0).waiting)) {
+        return;
+      }
+      try {
+        if (!next.answer.isCancelled()) {
+          Share share = share(next, shares.isEmpty());
+          if (!Collections.disjoint(taken, share.files.keySet())) {
+            return;
+          }
+          shares.add(share);
+          taken.addAll(share.files.keySet());
+        }
+      } catch (IOException | RuntimeException e) {
+        next.answer.complete(failure(Problem.of(e)));
+      }
+      synchronized (this) {
+        queue(table).remove();
+      }
+    }
+  }
+
+  private Share share(Waiting waiting, boolean isFirst) throws IOException {
+    if (isFirst) {
+      loader.catchUp();
+    }
+    List<Load> done = ledger.committedBy(waiting.run.id());
+    return new Share(
+        waiting,
+        sources.find(
+            waiting.order, done.stream().map(load -> Path.of(load.source())).collect(toSet())),
+        done);
+  }
+
+  private void load(TableName table, List<Share> shares) {
+    Waiting first = shares.get(0).waiting;
+    LoadOptions options = Binder.bind(first.order.options(), LoadOptions.class, Place::of);
+    List<Arrival> files =
+        shares.stream()
+            .filter(share -> !options.overwrites() || share.done.isEmpty())
+            .flatMap(
+                share ->
+                    share.files.entrySet().stream()
+                        .map(
+                            file ->
+                                new Arrival(
+                                    file.getKey(),
+                                    file.getValue(),
+                                    share.waiting.run.id(),
+                                    share.waiting.answer::isCancelled)))
+            .toList();
+    Receipt receipt =
+        loader.load(
+            new LoadRequest(
+                files, table, options, false, false, first.run.origin().rule(), first.run.target()),
+            Progress.NONE);
+    if (!files.isEmpty()) {
+      activity.loaded(first.run.target(), receipt);
+    }
+    Map<Path, Load> bySource =
+        receipt.loads().stream()
+            .collect(
+                toMap(load -> Path.of(load.source()), load -> load, (earlier, later) -> later));
+    for (Share share : shares) {
+      List<Load> loads =
+          Stream.concat(
+                  share.done.stream(),
+                  share.files.keySet().stream().map(bySource::get).filter(Objects::nonNull))
+              .toList();
+      List<String> notes =
+          receipt.notes().stream()
+              .filter(
+                  note ->
+                      shares.size() == 1
+                          || loads.stream().anyMatch(load -> note.startsWith(load.source())))
+              .limit(LISTED)
+              .toList();
+      share.waiting.answer.complete(ending(table, loads, notes));
+    }
+  }
+
+  private static Ending ending(TableName table, List<Load> loads, List<String> notes) {
+    // A file that failed comes before one that is held, which has an alert of its own.
+    List<Problem> problems =
+        loads.stream()
+            .sorted(Comparator.comparing(load -> load.outcome() == Outcome.HELD))
+            .flatMap(load -> Stream.ofNullable(load.problem()))
+            .toList();
+    if (!problems.isEmpty()) {
+      return failure(problems);
+    }
+    List<Load> loaded = loads.stream().filter(load -> load.outcome() != Outcome.SKIPPED).toList();
+    ObjectNode result =
+        ExactJson.object()
+            .put("table", table.toString())
+            .put("files", loaded.size())
+            .put("skipped-files", loads.size() - loaded.size())
+            .put("rows", loaded.stream().mapToLong(load -> load.rows().loaded()).sum())
+            .put("rejected-rows", loaded.stream().mapToLong(load -> load.rows().rejected()).sum())
+            .put("padded-rows", loaded.stream().mapToLong(load -> load.rows().padded()).sum());
+    loaded.stream().limit(LISTED).map(Load::id).forEach(result.putArray("loads")::add);
+    notes.forEach(result.putArray("notes")::add);
+    return Success.of(result);
+  }
+
+  private static Failure failure(List<Problem> problems) {
+    return new Failure(
+        problems.get(0).code().name(),
+        problems.stream().limit(10).map(Problem::render).collect(joining("\n"))
+            + (problems.size() > 10 ? "\nand " + (problems.size() - 10) + " more" : ""));
+  }
+
+  private synchronized @Nullable Waiting head(TableName table) {
+    return pool.isShutdown() ? null : queue(table).peek();
+  }
+
+  private Deque<Waiting> queue(TableName table) {
+    return requireNonNull(tables.get(table));
+  }
+
+  /**
+   * Waits for the loads in hand. They are never interrupted, as that would close the files that
+   * they are using.
+   */
+  @Override
+  public void close() {
+    synchronized (this) {
+      pool.shutdown();
+    }
+    Uninterruptibles.awaitTerminationUninterruptibly(pool);
+  }
+}

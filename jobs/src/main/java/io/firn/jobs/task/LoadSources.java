@@ -1,0 +1,132 @@
+package io.firn.jobs.task;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import io.firn.core.Glob;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.project.StoreDefinition;
+import io.firn.core.project.StorePath;
+import io.firn.core.state.Home;
+import io.firn.ingest.files.FileFinder;
+import io.firn.ingest.files.Stamp;
+import io.firn.ingest.watch.Arrivals;
+import io.firn.ingest.watch.Inbox;
+import io.firn.ingest.watch.OpenFiles;
+import io.firn.jobs.live.Live;
+import io.firn.jobs.live.LoadOrder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Finds the files that a job's run is to load, within what the job may read. */
+public record LoadSources(Supplier<Live> live, Arrivals arrivals, Home home) {
+  /**
+   * Gives each file with whether it is provisional. Those that {@code done} has need not be there
+   * any more.
+   */
+  Map<Path, Boolean> find(LoadOrder order, Set<Path> done) throws IOException {
+    StorePath from = StorePath.parse(order.from());
+    Glob written = Glob.within(root(from.store()), from.path());
+    Glob allowed = written.at(FileFinder.real(written.base()));
+    Set<Path> listed = new TreeSet<>();
+    Set<Path> named = new LinkedHashSet<>();
+    if (order.sources().isEmpty()) {
+      list(allowed, allowed.base(), listed);
+    }
+    for (String source : order.sources()) {
+      Path path = resolve(source);
+      if (!(Files.isDirectory(path) ? path.startsWith(allowed.base()) : allowed.matches(path))
+          || path.startsWith(home.root())) {
+        throw new FirnException(
+            Code.NOT_AUTHORIZED,
+            Place.of(source),
+            "it is outside " + from + ", which is all that the job may read",
+            "name a file there, or widen the job's 'from'");
+      } else if (Files.isDirectory(path)) {
+        list(allowed, path, listed);
+      } else if (Files.isRegularFile(path)) {
+        named.add(path);
+      } else if (!done.contains(path)) {
+        throw new FirnException(
+            Code.NOT_FOUND,
+            Place.of(source),
+            "there is no such file",
+            "put it there, and retry the run");
+      }
+    }
+    Map<Path, Boolean> files = new LinkedHashMap<>();
+    Sets.union(named, listed)
+        .forEach(
+            file ->
+                Stamp.of(file)
+                    .ifPresent(stamp -> files.put(file, arrivals.isProvisional(file, stamp))));
+    files.keySet().removeAll(done);
+    Set<Path> unfinished =
+        OpenFiles.unfinished(
+            Sets.filter(
+                files.keySet(), file -> listed.contains(file) || files.getOrDefault(file, false)));
+    if (!unfinished.isEmpty()) {
+      throw new FirnException(
+          Code.FILE_UNSTEADY,
+          Place.of(unfinished.iterator().next()),
+          "it ends in mid-line, and a program still has it open for writing",
+          "load it once it is whole");
+    }
+    return files;
+  }
+
+  /**
+   * A key is a name as it stands, never a pattern. Links are resolved, so that none can lead out.
+   */
+  private Path resolve(String source) {
+    List<String> parts =
+        Splitter.on('/').limit(2).splitToList(source.replaceFirst("^s3[an]?://", ""));
+    try {
+      return FileFinder.real(root(parts.get(0)).resolve(Iterables.get(parts, 1, "")).normalize());
+    } catch (InvalidPathException e) {
+      throw new FirnException(
+              Code.BAD_CALL, Place.of(source), "this is not a path", "write s3://STORE/KEY")
+          .because(e);
+    }
+  }
+
+  private Path root(String store) {
+    Map<String, StoreDefinition> stores = live.get().stores;
+    return Path.of(
+        Optional.ofNullable(stores.get(store))
+            .orElseThrow(() -> Live.missing("store", store, stores.keySet()))
+            .url());
+  }
+
+  private void list(Glob allowed, Path folder, Set<Path> files) throws IOException {
+    List<String> markers =
+        live.get().rules.values().stream()
+            .flatMap(rule -> Stream.ofNullable(rule.definition().doneMarker()))
+            .toList();
+    FileFinder.walk(
+        allowed,
+        folder,
+        unused -> {},
+        file -> {
+          if (!FileFinder.isPassedOver(file)
+              && !Files.isSymbolicLink(file)
+              && !file.startsWith(home.root())
+              && markers.stream().noneMatch(marker -> Inbox.isMarker(file, marker))) {
+            files.add(file);
+          }
+        });
+  }
+}

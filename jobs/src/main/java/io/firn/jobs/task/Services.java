@@ -1,0 +1,75 @@
+package io.firn.jobs.task;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import io.firn.jobs.live.Live;
+import io.firn.jobs.live.LoadOrder;
+import io.firn.workflow.run.Call;
+import io.firn.workflow.run.Ending;
+import io.firn.workflow.run.FullRun;
+import io.firn.workflow.run.Tasks;
+import io.firn.workflow.run.Turn;
+import io.firn.workflow.states.Integration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Hands each task to its service. */
+public final class Services implements Tasks, AutoCloseable {
+  private final LoadQueue loads;
+  private final HttpCalls http;
+  private final Map<Integration, Service> integrations;
+
+  public Services(Supplier<Live> live, LoadQueue loads, HttpCalls http) {
+    this.loads = loads;
+    this.http = http;
+    this.integrations =
+        Maps.toMap(
+            List.of(Integration.values()),
+            integration ->
+                switch (integration) {
+                  case GLUE -> new GlueService(live);
+                  case SNS -> new SnsService(live);
+                  case STATES -> new StatesService(live);
+                  case EVENTS -> new EventsService();
+                  case HTTP -> new HttpService(live, http);
+                  case LAMBDA -> new LambdaService(live, http);
+                });
+  }
+
+  @Override
+  public Begun begin(Invocation invocation, Turn turn) {
+    return of(invocation.call()).begin(invocation, turn);
+  }
+
+  @Override
+  public CompletableFuture<Ending> perform(Invocation invocation) {
+    return of(invocation.call()).perform(invocation);
+  }
+
+  @Override
+  public Ending conclude(Call call, FullRun child) {
+    return of(call).conclude(call, child);
+  }
+
+  @Override
+  public void ended(FullRun run, Turn turn) {
+    RunNews.ofEnd(run, turn);
+  }
+
+  private Service of(Call call) {
+    return call.service().equals(LoadOrder.SERVICE)
+        ? loads
+        : requireNonNull(integrations.get(Integration.of(call)));
+  }
+
+  /** Lets the work that has begun end. What has not begun is never answered. */
+  @Override
+  public void close() {
+    try (http) {
+      loads.close();
+    }
+  }
+}

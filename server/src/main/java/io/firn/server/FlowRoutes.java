@@ -1,0 +1,73 @@
+package io.firn.server;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.ExactJson;
+import io.firn.jobs.Flows;
+import io.firn.workflow.rule.Firings;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+
+/** The part of Firn's own API that is about runs, rules and events. */
+record FlowRoutes(Flows flows) {
+  void addTo(RoutesConfig routes) {
+    routes.post(
+        "/api/runs",
+        Routes.answer(
+            (context, reply) -> flows.start(Routes.bind(Routes.body(context), Flows.Start.class))));
+    routes.get(
+        "/api/runs",
+        Routes.answer((context, reply) -> flows.list(query(context, Flows.Listing.class))));
+    routes.post(
+        "/api/runs/retry",
+        Routes.answer(
+            (context, reply) ->
+                flows.retry(Routes.bind(Routes.body(context), Flows.Failed.class))));
+    routes.get("/api/runs/{id}", Routes.answer((context, reply) -> flows.show(Routes.id(context))));
+    routes.get(
+        "/api/runs/{id}/wait", Routes.answer((context, reply) -> flows.await(Routes.id(context))));
+    routes.post(
+        "/api/runs/{id}/retry", Routes.answer((context, reply) -> flows.retry(Routes.id(context))));
+    routes.post(
+        "/api/runs/{id}/stop", Routes.answer((context, reply) -> flows.stop(Routes.id(context))));
+    routes.post(
+        "/api/rules/{name}/pause",
+        Routes.answer((context, reply) -> flows.pause(context.pathParam("name"), true)));
+    routes.post(
+        "/api/rules/{name}/resume",
+        Routes.answer((context, reply) -> flows.pause(context.pathParam("name"), false)));
+    routes.post(
+        "/api/rules/{name}/backfill",
+        Routes.answer(
+            (context, reply) ->
+                flows.backfill(
+                    context.pathParam("name"),
+                    Routes.bind(Routes.body(context), Flows.Period.class))));
+    routes.get(
+        "/api/backfills/{id}/{last}",
+        Routes.answer(
+            (context, reply) ->
+                flows.tally(
+                    new Firings.Range(
+                        Routes.id(context), Routes.number(context.pathParam("last"))))));
+    routes.get(
+        "/api/events",
+        Routes.answer(
+            (context, reply) -> flows.events(query(context, Requests.Latest.class).limit())));
+    routes.get(
+        "/api/explain",
+        Routes.answer(
+            (context, reply) -> flows.explain(query(context, Requests.Explain.class).subject())));
+  }
+
+  private static <T> T query(Context context, Class<T> type) {
+    ObjectNode given = ExactJson.object();
+    context
+        .queryParamMap()
+        .forEach(
+            (key, values) ->
+                given.set(
+                    key,
+                    ExactJson.MAPPER.valueToTree(values.size() == 1 ? values.get(0) : values)));
+    return Routes.bind(given, type);
+  }
+}

@@ -1,0 +1,131 @@
+package io.firn.server.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.ExactJson;
+import io.firn.core.Ids;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.jobs.LocalFirn;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** AWS's JSON protocol: a signed {@code POST /} that names its call in X-Amz-Target. */
+public final class AwsApi implements Handler {
+  private static final Logger LOG = LoggerFactory.getLogger(AwsApi.class);
+  private static final String TARGET = "X-Amz-Target";
+  private static final int MAX_BODY_BYTES = 32 << 20;
+
+  private final Map<String, Operation> operations = new HashMap<>();
+  private final Function<String, Optional<String>> secrets;
+  private final InstantSource clock;
+
+  /**
+   * Serves a Firn.
+   *
+   * @param secrets gives the secret of an access key's id
+   * @param isStopping tells calls that wait to give up
+   */
+  public AwsApi(
+      LocalFirn firn,
+      Function<String, Optional<String>> secrets,
+      InstantSource clock,
+      BooleanSupplier isStopping) {
+    this.secrets = secrets;
+    this.clock = clock;
+    Stream.of(
+            new StateMachineCalls(firn.orchestra(), firn.stateMachines(), clock).operations(),
+            new ExecutionCalls(firn.orchestra(), isStopping).operations())
+        .forEach(
+            calls ->
+                calls.forEach(
+                    (name, operation) -> operations.put("AWSStepFunctions." + name, operation)));
+    new EventCalls(firn.orchestra().kernel())
+        .operations()
+        .forEach((name, operation) -> operations.put("AWSEvents." + name, operation));
+  }
+
+  /** Whether a request is for this API, which checks its key by itself. */
+  public static boolean takes(Context request) {
+    return request.path().equals("/")
+        && request.method().name().equals("POST")
+        && request.header(TARGET) != null;
+  }
+
+  @Override
+  public void handle(Context context) throws IOException {
+    ObjectNode answer;
+    try {
+      answer = answer(context);
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      AwsException refusal =
+          e instanceof AwsException known ? known : AwsException.of(Problem.of(e).get(0));
+      if (refusal.status == 500) {
+        LOG.error("{} failed", context.header(TARGET), e);
+      }
+      context.status(refusal.status);
+      answer = ExactJson.object().put("__type", refusal.type).put("message", refusal.getMessage());
+    }
+    context
+        .header("x-amzn-RequestId", Ids.at(clock.instant()))
+        .contentType("application/x-amz-json-1.0")
+        .result(ExactJson.MAPPER.writeValueAsBytes(answer));
+  }
+
+  private ObjectNode answer(Context context) throws IOException {
+    Signature signature = Signature.of(context, clock.instant());
+    String secret =
+        secrets
+            .apply(signature.accessKeyId())
+            .orElseThrow(
+                () ->
+                    new AwsException(
+                        "UnrecognizedClientException",
+                        "The access key is not one of this server's. 'firn env' prints its keys."));
+    byte[] body = context.bodyInputStream().readNBytes(MAX_BODY_BYTES + 1);
+    if (body.length > MAX_BODY_BYTES) {
+      throw new AwsException(
+          "RequestEntityTooLargeException", 413, "The request is larger than 32 MiB.");
+    }
+    signature.verify(context, body, secret);
+    String target = String.valueOf(context.header(TARGET));
+    Operation operation = operations.get(target);
+    if (operation == null) {
+      throw new AwsException(
+          "UnknownOperationException",
+          "Firn does not support the call "
+              + Words.quote(target)
+              + ". docs/aws.md lists those that it does.");
+    }
+    try {
+      return operation.run(ExactJson.parse(new String(body, UTF_8)));
+    } catch (BadText e) {
+      throw AwsException.invalid(e.sentence());
+    }
+  }
+
+  /** An object with its times in seconds, as the protocol has them. */
+  static ObjectNode inSeconds(ObjectNode inMillis) {
+    inMillis.properties().stream()
+        .filter(field -> field.getKey().endsWith("Date") || field.getKey().equals("timestamp"))
+        .forEach(
+            field ->
+                field.setValue(
+                    DecimalNode.valueOf(BigDecimal.valueOf(field.getValue().asLong(), 3))));
+    return inMillis;
+  }
+}

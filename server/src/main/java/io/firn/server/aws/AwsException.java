@@ -1,0 +1,38 @@
+package io.firn.server.aws;
+
+import io.firn.core.error.Code;
+import io.firn.core.error.Problem;
+
+/** A refusal in the terms of AWS's JSON protocol. */
+final class AwsException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  final String type;
+  final int status;
+
+  AwsException(String type, String message) {
+    this(type, 400, message);
+  }
+
+  AwsException(String type, int status, String message) {
+    super(message, null, false, false);
+    this.type = type;
+    this.status = status;
+  }
+
+  static AwsException invalid(String message) {
+    return new AwsException("ValidationException", message);
+  }
+
+  static AwsException of(Problem problem) {
+    String message = problem.place() + ": " + problem.cause() + "; " + problem.fix();
+    return switch (problem.code().kind()) {
+      case CALL, DATA ->
+          problem.code() == Code.NOT_AUTHORIZED
+              ? new AwsException("AccessDeniedException", message)
+              : invalid(message);
+      case EXTERNAL -> new AwsException("ServiceUnavailable", 503, message);
+      case INTERNAL -> new AwsException("InternalFailure", 500, message);
+    };
+  }
+}

@@ -1,0 +1,73 @@
+package io.firn.server.aws;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import io.firn.core.error.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * One call of an AWS service.
+ *
+ * @param options the keys of a request that it supports, between spaces
+ */
+record Operation(String options, Function<Request, ObjectNode> handler) {
+  /** A request's body. */
+  record Request(JsonNode body) {
+    Optional<String> optional(String key) {
+      if (body.hasNonNull(key) && !body.get(key).isTextual()) {
+        throw AwsException.invalid("'" + key + "' must be a string.");
+      }
+      return Optional.ofNullable(body.path(key).textValue());
+    }
+
+    String text(String key) {
+      return optional(key).orElseThrow(() -> AwsException.invalid("'" + key + "' is missing."));
+    }
+
+    int pageSize() {
+      int given = body.path("maxResults").asInt();
+      return given < 1 ? 100 : Math.min(given, 1_000);
+    }
+
+    /** Where the last page ended, for lists that go by number. */
+    long pageStart(long otherwise) {
+      return optional("nextToken")
+          .map(
+              token ->
+                  Optional.ofNullable(Longs.tryParse(token))
+                      .orElseThrow(
+                          () ->
+                              new AwsException(
+                                  "InvalidToken", "'nextToken' is not one that Firn gave.")))
+          .orElse(otherwise);
+    }
+  }
+
+  /** Values that ask for nothing, which clients send for options that are off. */
+  private static final Set<String> OFF = Set.of("false", "null", "OFF", "AWS_OWNED_KEY");
+
+  ObjectNode run(JsonNode body) {
+    List<String> known = Splitter.on(' ').splitToList(options);
+    body.forEachEntry(
+        (key, value) -> {
+          if (!known.contains(key) && !isOff(value)) {
+            throw AwsException.invalid(
+                "Firn does not support the option "
+                    + Words.quote(key)
+                    + " of this call. Leave it out.");
+          }
+        });
+    return handler.apply(new Request(body));
+  }
+
+  private static boolean isOff(JsonNode value) {
+    return value.isContainerNode()
+        ? value.valueStream().allMatch(Operation::isOff)
+        : OFF.contains(value.asText());
+  }
+}

@@ -1,0 +1,17 @@
+package io.firn.workflow.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.firn.core.project.Kind;
+
+/** The definition of a job or a workflow, as its runs keep it. */
+public record Blueprint(Kind kind, String target, String body, String hash) {
+  public static Blueprint of(Kind kind, String target, String body) {
+    return new Blueprint(
+        kind,
+        target,
+        body,
+        Hashing.sha256().hashString(kind + body, UTF_8).toString().substring(0, 32));
+  }
+}

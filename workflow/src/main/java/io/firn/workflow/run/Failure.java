@@ -1,0 +1,42 @@
+package io.firn.workflow.run;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.error.Problem;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An ending with an error, named as Step Functions names them. */
+public record Failure(@Nullable String error, @Nullable String cause) implements Ending {
+  public static final String RUNTIME = "States.Runtime";
+  public static final String TIMEOUT = "States.Timeout";
+  public static final String TASK_FAILED = "States.TaskFailed";
+  public static final String DATA_LIMIT = "States.DataLimitExceeded";
+
+  public static final Failure TASK_TIMED_OUT =
+      new Failure(TIMEOUT, "The task did not end within its timeout.");
+  public static final Failure HEARTBEAT_MISSED =
+      new Failure(TIMEOUT, "The task sent no heartbeat in time.");
+
+  /** What any exception means for a run. */
+  public static Failure of(Throwable thrown, String otherwise) {
+    return thrown instanceof FailureException known
+        ? known.failure()
+        : new Failure(otherwise, Problem.of(thrown).get(0).render());
+  }
+
+  /** Adds the error and the cause, as far as there are any, under these keys. */
+  public ObjectNode addTo(ObjectNode object, String errorKey, String causeKey) {
+    if (error != null) {
+      object.put(errorKey, error);
+    }
+    return cause == null ? object : object.put(causeKey, cause);
+  }
+
+  @Override
+  public String toString() {
+    return Stream.of(error, cause).filter(Objects::nonNull).collect(joining(": "));
+  }
+}

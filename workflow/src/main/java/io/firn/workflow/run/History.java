@@ -1,0 +1,97 @@
+package io.firn.workflow.run;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.Json;
+import io.firn.core.state.Statements;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The history of one run. What a transaction adds is stored as one row. */
+public final class History {
+  private static final long MAX_ENTRIES = 1_000_000;
+  private static final long MAX_BYTES = 1L << 30;
+
+  private final long run;
+  private final List<HistoryEntry> unsaved = new ArrayList<>();
+  private long length;
+  private long bytes;
+
+  History(long run, long length, long bytes) {
+    this.run = run;
+    this.length = length;
+    this.bytes = bytes;
+  }
+
+  /**
+   * Shows a visitor the entries beyond a number, for as long as it says true.
+   *
+   * @param backwards whether beyond means before
+   */
+  public static void read(
+      Statements sql, long run, long beyond, boolean backwards, Predicate<HistoryEntry> visitor) {
+    long length =
+        sql.first("SELECT history_length FROM runs WHERE id = ?", row -> row.getLong(1), run)
+            .orElse(0L);
+    int step = backwards ? -1 : 1;
+    for (long next = Math.max(0, Math.min(beyond, length + 1)) + step;
+        next >= 1 && next <= length; ) {
+      List<HistoryEntry> row =
+          sql.first(
+                  "SELECT entries FROM history WHERE run = ? AND last_entry >= ? ORDER BY"
+                      + " last_entry LIMIT 1",
+                  stored -> List.of(Json.read(stored.getString(1), HistoryEntry[].class)),
+                  run,
+                  next)
+              .orElseThrow();
+      for (int i = (int) (next - row.get(0).number());
+          i >= 0 && i < row.size();
+          i += step, next += step) {
+        if (!visitor.test(row.get(i))) {
+          return;
+        }
+      }
+    }
+  }
+
+  long add(long previous, Instant at, String type, ObjectNode details, boolean hidden) {
+    unsaved.add(new HistoryEntry(++length, previous, at.toEpochMilli(), type, details, hidden));
+    for (JsonNode detail : details) {
+      bytes += detail.isTextual() ? detail.asText().length() : 0;
+    }
+    return length;
+  }
+
+  long length() {
+    return length;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** A loop without an end would otherwise fill the disk. */
+  Optional<Failure> overflow() {
+    return length < MAX_ENTRIES && bytes < MAX_BYTES
+        ? Optional.empty()
+        : Optional.of(
+            new Failure(
+                Failure.RUNTIME,
+                "The run's history has reached its limit of 1,000,000 entries or 1 GiB. Look for a"
+                    + " loop without an end, or split the work among several runs."));
+  }
+
+  void save(Statements sql) {
+    if (!unsaved.isEmpty()) {
+      sql.run(
+          "INSERT INTO history (run, last_entry, entries) VALUES (?, ?, ?)",
+          run,
+          length,
+          Json.write(unsaved));
+      unsaved.clear();
+    }
+  }
+}

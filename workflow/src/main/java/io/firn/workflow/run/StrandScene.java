@@ -1,0 +1,51 @@
+package io.firn.workflow.run;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.ExactJson;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A run as one of its strands sees it. */
+record StrandScene<P>(Execution<P> execution, Strand<P> strand, Instant now) implements Scene<P> {
+  @Override
+  public Run run() {
+    return execution.run();
+  }
+
+  @Override
+  public Payload input() {
+    return execution.input();
+  }
+
+  @Override
+  public int index() {
+    return strand.index;
+  }
+
+  @Override
+  public List<P> forks() {
+    List<P> positions = new ArrayList<>();
+    for (Strand<P> fork = strand.parent; fork != null; fork = fork.parent) {
+      positions.add(fork.position());
+    }
+    return positions;
+  }
+
+  @Override
+  public long record(String type, ObjectNode details) {
+    strand.lastEntry = execution.history.add(strand.lastEntry, now, type, details, strand.hidden);
+    return strand.lastEntry;
+  }
+
+  @Override
+  public void log(String text) {
+    execution.history.add(
+        strand.lastEntry, now, HistoryEntry.LOG, ExactJson.object().put("text", text), true);
+  }
+
+  @Override
+  public String newToken() {
+    return Token.create(run().id(), strand.id).toString();
+  }
+}

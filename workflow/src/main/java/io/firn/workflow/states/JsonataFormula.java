@@ -1,0 +1,145 @@
+package io.firn.workflow.states;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.dashjoin.jsonata.Functions;
+import com.dashjoin.jsonata.Jsonata;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
+import io.firn.core.ExactJson;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
+import io.firn.workflow.run.FailureException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JSONata expression, with the functions that Step Functions adds.
+ *
+ * @param names the variables and functions that it may mention
+ */
+record JsonataFormula(String text, Jsonata expression, Set<String> names) implements Formula {
+  static final String ERROR = "States.QueryEvaluationError";
+
+  private static final Pattern NAME = Pattern.compile("\\$(" + Exit.VARIABLE + ")");
+  private static final long TIMEOUT_MILLIS = 3_000;
+  private static final int MAX_DEPTH = 300;
+  private static final Map<String, Intrinsic> ADDED =
+      Map.of(
+          "partition",
+          Intrinsic.ARRAY_PARTITION,
+          "range",
+          Intrinsic.ARRAY_RANGE,
+          "hash",
+          Intrinsic.HASH,
+          "uuid",
+          Intrinsic.NEW_UUID,
+          "parse",
+          Intrinsic.STRING_TO_JSON);
+
+  static boolean isMeant(JsonNode value) {
+    return value.isTextual() && value.asText().startsWith("{%");
+  }
+
+  static JsonataFormula parse(String written) {
+    if (written.length() < 4 || !written.endsWith("%}")) {
+      throw new BadText(
+          Words.quote(written) + " opens a JSONata expression and does not close it",
+          "end the string with %}");
+    }
+    String text = written.substring(2, written.length() - 2).strip();
+    try {
+      Jsonata expression = Jsonata.jsonata(text);
+      expression.setOutputConvertNulls(false);
+      return new JsonataFormula(
+          text,
+          expression,
+          NAME.matcher(text).results().map(name -> name.group(1)).collect(toSet()));
+    } catch (RuntimeException | Error e) {
+      throw new BadText(
+          Words.quote(text) + " is not JSONata: " + e.getMessage(),
+          "check its syntax; jsonata.org describes it");
+    }
+  }
+
+  @Override
+  public JsonNode evaluate(Bindings bindings) {
+    Jsonata.Frame frame = expression.createFrame();
+    frame.setRuntimeBounds(TIMEOUT_MILLIS, MAX_DEPTH);
+    for (String name : names) {
+      bindings
+          .variables()
+          .apply(name)
+          .map(JsonataValues::view)
+          .or(() -> builtIn(name, bindings))
+          .ifPresent(value -> frame.bind(name, value));
+    }
+    try {
+      return JsonataValues.toJson(expression.evaluate(null, frame));
+    } catch (RuntimeException | StackOverflowError e) {
+      throw new FailureException(
+          ERROR,
+          "The JSONata expression "
+              + Words.quote(text)
+              + " failed: "
+              + Throwables.getRootCause(e).getMessage());
+    }
+  }
+
+  private static Optional<Object> builtIn(String name, Bindings bindings) {
+    long millis = bindings.now().toEpochMilli();
+    return Optional.ofNullable(
+        switch (name) {
+          case "states" -> JsonataValues.view(states(bindings));
+          // The library's own would read the machine's clock.
+          case "millis" -> function(given -> millis);
+          case "now" ->
+              function(
+                  given ->
+                      Functions.dateTimeFromMillis(
+                          millis,
+                          (String) Iterables.get(given, 0, null),
+                          (String) Iterables.get(given, 1, null)));
+          case "random" ->
+              function(
+                  given ->
+                      (given.isEmpty()
+                              ? new Random()
+                              : new Random(((Number) given.get(0)).longValue()))
+                          .nextDouble());
+          default ->
+              Optional.ofNullable(ADDED.get(name))
+                  .map(intrinsic -> function(given -> call(intrinsic, given)))
+                  .orElse(null);
+        });
+  }
+
+  /** As with JSONata's own functions, nothing gives nothing. */
+  private static @Nullable Object call(Intrinsic intrinsic, List<?> given) {
+    intrinsic.requireArity(given.size());
+    return given.stream().anyMatch(Objects::isNull)
+        ? null
+        : JsonataValues.view(intrinsic.apply(given.stream().map(JsonataValues::toJson).toList()));
+  }
+
+  private static Object function(Function<List<?>, @Nullable Object> body) {
+    return new Jsonata.JFunction((input, arguments) -> body.apply(arguments), null);
+  }
+
+  private static JsonNode states(Bindings bindings) {
+    ObjectNode states = ExactJson.object().set("input", bindings.data());
+    Optional.ofNullable(bindings.result()).ifPresent(value -> states.set("result", value));
+    Optional.ofNullable(bindings.errorOutput())
+        .ifPresent(value -> states.set("errorOutput", value));
+    return states.set("context", bindings.context().get());
+  }
+}

@@ -274,6 +274,9 @@
             <!-- An odd zone and locale show any code that leans on the machine's own. -->
             <argLine>-Xmx1g -XX:+UseSerialGC -Duser.timezone=America/St_Johns -Duser.language=tr</argLine>
             <environmentVariables>
+              <AWS_CONFIG_FILE>/dev/null</AWS_CONFIG_FILE>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <AWS_SHARED_CREDENTIALS_FILE>/dev/null</AWS_SHARED_CREDENTIALS_FILE>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
           </configuration>

@@ -39,7 +39,7 @@ class CommandsTest {
     firn = new Terminal(folder.toRealPath());
     if (served) {
       server = new Server(Home.create(folder.resolve(".firn")), Seams.real());
-      server.start(0, new RuleLog(new PrintWriter(Writer.nullWriter()), InstantSource.system()));
+      server.start(0, new ServerLog(new PrintWriter(Writer.nullWriter()), InstantSource.system()));
     }
   }
 
@@ -130,10 +130,7 @@ class CommandsTest {
     }
 
     assertThat(firn.typing("y\n", "apply").out())
-        .contains(
-            "Applied 4 changes",
-            "5 files from before it",
-            "firn load '" + firn.folder() + "/landing/raw/**' --into sales.orders");
+        .contains("Applied 6 changes", "5 files from before it", "firn backfill orders-arrived");
     assertThat(firn.ok("plan")).contains("No changes");
     assertThat(
             firn.ok("load", firn.folder() + "/landing/raw/**", "samples", "--into", "sales.orders"))

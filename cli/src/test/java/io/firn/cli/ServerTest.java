@@ -56,6 +56,11 @@ class ServerTest {
         "POST /api/replay",
         "POST /api/plan",
         "POST /api/apply",
+        "POST /",
+        "POST /api/runs",
+        "GET /api/runs/1",
+        "POST /api/rules/a/pause",
+        "GET /api/events",
         "GET /health/../api/status",
         "GET /nowhere"
       })

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -39,7 +40,11 @@ class CatalogFaultTest {
         new TestFirn(
             root,
             new Seams(
-                InstantSource.fixed(TestFirn.START), step -> {}, Faulty::new, Long.MAX_VALUE));
+                InstantSource.fixed(TestFirn.START),
+                step -> {},
+                Faulty::new,
+                Long.MAX_VALUE,
+                Map.of()));
     table = firn.table("columns: {id: int}");
     firn.loadText(table, "csv", "id\n0\n");
     file = firn.write("a.csv", "id\n1\n");

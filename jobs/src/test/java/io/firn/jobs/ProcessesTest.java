@@ -2,18 +2,20 @@ package io.firn.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Lists;
+import io.firn.core.Checkpoint;
 import io.firn.ingest.ledger.Step;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Arrays;
-import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,8 +40,8 @@ class ProcessesTest {
    * Takes the folder, the step to halt at, perhaps with " again",, and files to load one at a time.
    */
   public static void main(String[] arguments) {
-    Set<Step> seen = EnumSet.noneOf(Step.class);
-    Consumer<Step> halt =
+    Set<Checkpoint> seen = new HashSet<>();
+    Consumer<Checkpoint> halt =
         step -> {
           if (arguments[1].equals(step + (seen.add(step) ? "" : " again"))) {
             Runtime.getRuntime().halt(HALTED);
@@ -52,7 +54,8 @@ class ProcessesTest {
                 InstantSource.fixed(TestFirn.START),
                 halt,
                 UnaryOperator.identity(),
-                Long.MAX_VALUE))) {
+                Long.MAX_VALUE,
+                Map.of()))) {
       Arrays.stream(arguments)
           .skip(2)
           .forEach(
@@ -134,22 +137,7 @@ class ProcessesTest {
   }
 
   private Process start(String haltAt, List<Path> files) throws IOException {
-    List<String> command =
-        Lists.newArrayList(
-            ProcessHandle.current().info().command().orElseThrow(),
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-Djava.io.tmpdir=" + firn.root,
-            "-cp",
-            System.getProperty("java.class.path"),
-            getClass().getName(),
-            firn.root.toString(),
-            haltAt);
-    files.forEach(file -> command.add(file.toString()));
-    return new ProcessBuilder(command)
-        .redirectErrorStream(true)
-        .redirectOutput(
-            ProcessBuilder.Redirect.appendTo(firn.root.resolve("children.log").toFile()))
-        .start();
+    return firn.fork(
+        getClass(), Stream.concat(Stream.of(haltAt), files.stream().map(Path::toString)).toList());
   }
 }

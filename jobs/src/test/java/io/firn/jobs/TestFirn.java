@@ -24,7 +24,6 @@ import io.firn.engine.QueryStats;
 import io.firn.engine.ResultValues;
 import io.firn.ingest.Receipt;
 import io.firn.ingest.files.FileFinder;
-import io.firn.sql.quality.Quality;
 import io.firn.sql.tree.DuckDbText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -39,6 +38,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.zip.GZIPOutputStream;
@@ -75,7 +75,8 @@ final class TestFirn implements AutoCloseable {
             InstantSource.fixed(START),
             step -> {},
             UnaryOperator.identity(),
-            route.directFromBytes));
+            route.directFromBytes,
+            Map.of()));
   }
 
   TestFirn(Path root) {
@@ -98,7 +99,7 @@ final class TestFirn implements AutoCloseable {
 
   Project project(String yaml) {
     write("firn.yaml", "project: test\n" + yaml);
-    return ProjectFolder.read(root, null, Quality::verify);
+    return ProjectFolder.read(root, null, new AllLanguages());
   }
 
   Applied apply(String yaml, String... allowedLosses) {
@@ -113,7 +114,7 @@ final class TestFirn implements AutoCloseable {
                 "projects/" + name + "/firn.yaml",
                 "project: " + name + "\ntables:\n  db." + name + ": {" + definition + "}")
             .getParent();
-    firn.apply(ProjectFolder.read(folder, null, Quality::verify), List.of(), Progress.NONE);
+    firn.apply(ProjectFolder.read(folder, null, new AllLanguages()), List.of(), Progress.NONE);
     return "db." + name;
   }
 
@@ -231,5 +232,24 @@ final class TestFirn implements AutoCloseable {
   @Override
   public void close() {
     firn.close();
+  }
+
+  /** Runs a class's main method in another process, with this folder and some more arguments. */
+  Process fork(Class<?> main, List<String> arguments) throws IOException {
+    List<String> command =
+        Lists.newArrayList(
+            ProcessHandle.current().info().command().orElseThrow(),
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Djava.io.tmpdir=" + root,
+            "-cp",
+            System.getProperty("java.class.path"),
+            main.getName(),
+            root.toString());
+    command.addAll(arguments);
+    return new ProcessBuilder(command)
+        .redirectErrorStream(true)
+        .redirectOutput(ProcessBuilder.Redirect.appendTo(root.resolve("children.log").toFile()))
+        .start();
   }
 }

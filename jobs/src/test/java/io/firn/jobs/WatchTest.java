@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import io.firn.core.Progress;
 import io.firn.core.error.Problem;
 import io.firn.ingest.Receipt;
-import io.firn.ingest.watch.RuleWatcher;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -15,6 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
@@ -52,7 +52,8 @@ class WatchTest {
   void open() {
     firn =
         new TestFirn(
-            root, new Seams(now::get, step -> {}, UnaryOperator.identity(), Long.MAX_VALUE));
+            root,
+            new Seams(now::get, step -> {}, UnaryOperator.identity(), Long.MAX_VALUE, Map.of()));
   }
 
   @AfterEach
@@ -213,7 +214,7 @@ class WatchTest {
 
     assertThat(applied.backlogs())
         .extracting(Status.Backlog::command)
-        .containsExactly("firn load '" + old + "' --into db.t");
+        .containsExactly("firn backfill arrived");
     assertThat(waiting())
         .containsExactly("new.csv: no server is watching; start one with 'firn serve'");
     watch();
@@ -267,8 +268,8 @@ class WatchTest {
   }
 
   private void watch() {
-    firn.firn.watch(
-        new RuleWatcher.Listener() {
+    firn.firn.listen(
+        new Activity() {
           @Override
           public void loaded(String rule, Receipt receipt) {
             receipts.add(receipt);
@@ -279,6 +280,7 @@ class WatchTest {
             troubles.add(problem);
           }
         });
+    firn.firn.serve();
   }
 
   /** Lets time pass until a check holds. */
@@ -302,7 +304,12 @@ class WatchTest {
   }
 
   private void awaitIdle() {
-    until(() -> assertThat(waiting()).isEmpty());
+    until(
+        () -> {
+          assertThat(waiting()).isEmpty();
+          assertThat(firn.firn.status().rules().get(0).events()).isZero();
+          assertThat(firn.firn.status().runs().latest()).isEmpty();
+        });
   }
 
   private List<String> waiting() {

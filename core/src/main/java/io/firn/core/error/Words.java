@@ -75,7 +75,8 @@ public final class Words {
         .min(Comparator.comparingInt(other -> edits(lower, other)));
   }
 
-  private static int edits(String a, String b) {
+  private static int edits(String a, String other) {
+    String b = other.toLowerCase(Locale.ROOT);
     int[] row = IntStream.rangeClosed(0, b.length()).toArray();
     for (int i = 1; i <= a.length(); i++) {
       int diagonal = row[0];

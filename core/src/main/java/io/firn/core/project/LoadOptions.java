@@ -11,7 +11,6 @@ import io.firn.core.settings.Binder;
 import io.firn.core.settings.Setting;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How files are loaded. Each option is a key of a load job and a flag of {@code firn load}. */
@@ -125,18 +124,5 @@ public record LoadOptions(
   /** These options, with some given anew. */
   public LoadOptions with(ObjectNode others) {
     return Binder.bind(given().setAll(others), LoadOptions.class, at -> Place.of("options" + at));
-  }
-
-  /** The flags of {@code firn load} that give these options. */
-  public List<String> flags() {
-    return given()
-        .propertyStream()
-        .flatMap(
-            option ->
-                (option.getValue().isArray()
-                        ? option.getValue().valueStream()
-                        : Stream.of(option.getValue()))
-                    .map(value -> "--" + option.getKey() + "=" + value.asText()))
-        .toList();
   }
 }

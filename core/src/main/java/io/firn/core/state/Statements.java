@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements with bound values on one connection. */
@@ -63,9 +64,9 @@ public final class Statements implements AutoCloseable {
    */
   public List<String> distinct(String next) {
     List<String> values = new ArrayList<>();
-    for (String value = "";
-        !(value = first(next, row -> Strings.nullToEmpty(row.getString(1)), value).orElseThrow())
-            .isEmpty(); ) {
+    UnaryOperator<String> after =
+        value -> first(next, row -> Strings.nullToEmpty(row.getString(1)), value).orElseThrow();
+    for (String value = after.apply(""); !value.isEmpty(); value = after.apply(value)) {
       values.add(value);
     }
     return values;

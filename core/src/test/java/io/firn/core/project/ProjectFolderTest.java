@@ -63,8 +63,8 @@ class ProjectFolderTest {
     assertThat(project.tables().get(TableName.parse("prod.orders")).columns().values())
         .extracting(column -> column.type().toString())
         .containsExactly("bigint not null", "map<string,decimal(4,1)>");
-    assertThat(project.jobs().get("load").load().options().flags())
-        .containsExactly("--delimiter=tab");
+    assertThat(project.jobs().get("load").load().options().given())
+        .hasToString("{\"delimiter\":\"tab\"}");
     assertThat(project.rules().get("arrived").stillFor().duration()).hasSeconds(2);
     assertThat(Project.fromJson(Json.MAPPER.valueToTree(project), LENIENT)).isEqualTo(project);
   }

@@ -59,8 +59,10 @@ public final class Live {
     this.jobs = bind(Kind.JOB, JobDefinition.class);
     this.workflows = bind(Kind.WORKFLOW, WorkflowDefinition.class);
     this.rules =
-        ImmutableMap.copyOf(
-            Maps.transformEntries(bind(Kind.RULE, RuleDefinition.class), Trigger::of));
+        bind(Kind.RULE, RuleDefinition.class).entrySet().stream()
+            .collect(
+                ImmutableMap.toImmutableMap(
+                    Map.Entry::getKey, rule -> Trigger.of(rule.getKey(), rule.getValue())));
   }
 
   public Optional<Definitions.Entry> entry(Kind kind, String name) {

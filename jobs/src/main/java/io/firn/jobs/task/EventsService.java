@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 /** {@code events:putEvents}, for tasks and for EventBridge's API. Every bus is the same one. */
 public record EventsService() implements Service {
   private static final int MAX_ENTRIES = 1_000;
+  private static final int MAX_DEPTH = 100;
   private static final int LONGEST_DETAIL = 1 << 20;
 
   @Override
@@ -78,13 +79,11 @@ public record EventsService() implements Service {
     }
     String written = ExactJson.plain(entry.get("Detail"));
     JsonNode detail =
-        written.length() > LONGEST_DETAIL
-            ? NullNode.instance
-            : ExactJson.parseOrQuote("[[" + written + "]]").at("/0");
-    // Within its envelope and a batch it lies two levels deeper, and must still be readable there.
-    if (detail.size() != 1 || !detail.get(0).isObject()) {
+        written.length() > LONGEST_DETAIL ? NullNode.instance : ExactJson.parseOrQuote(written);
+    if (!detail.isObject() || depth(detail) > MAX_DEPTH) {
       throw new FailureException(
-          "MalformedDetail", "Detail must be a JSON object of at most 1 MiB.");
+          "MalformedDetail",
+          "Detail must be a JSON object of at most 1 MiB, nested at most " + MAX_DEPTH + " deep.");
     }
     return new Event(
         Ids.at(now),
@@ -93,7 +92,13 @@ public record EventsService() implements Service {
         time(entry.path("Time"), now),
         Stream.concat(entry.path("Resources").valueStream().map(JsonNode::asText), more.stream())
             .toList(),
-        detail.get(0));
+        detail);
+  }
+
+  private static int depth(JsonNode value) {
+    return value.isContainerNode()
+        ? 1 + value.valueStream().mapToInt(EventsService::depth).max().orElse(0)
+        : 0;
   }
 
   private static Instant time(JsonNode given, Instant now) {

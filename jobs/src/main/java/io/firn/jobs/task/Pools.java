@@ -33,8 +33,9 @@ public final class Pools {
   public static void stop(Collection<ThreadPoolExecutor> pools, Duration grace) {
     pools.forEach(ExecutorService::shutdown);
     for (ThreadPoolExecutor pool : pools) {
-      Uninterruptibles.awaitTerminationUninterruptibly(pool, grace);
-      pool.shutdownNow();
+      if (!Uninterruptibles.awaitTerminationUninterruptibly(pool, grace)) {
+        pool.shutdownNow();
+      }
     }
   }
 }

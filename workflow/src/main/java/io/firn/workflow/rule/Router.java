@@ -43,6 +43,6 @@ public record Router(Supplier<Map<String, Trigger>> rules) implements Chore {
         }
       }
     }
-    sql.run("UPDATE routing SET last_event = ?", Iterables.getLast(events).number());
+    sql.run("UPDATE routing SET last_event = ?", events.get(events.size() - 1).number());
   }
 }

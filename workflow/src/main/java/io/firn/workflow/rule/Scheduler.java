@@ -2,7 +2,6 @@ package io.firn.workflow.rule;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Iterables;
 import io.firn.core.error.Words;
 import io.firn.core.project.RuleDefinition;
 import io.firn.workflow.run.Chore;
@@ -52,7 +51,7 @@ public record Scheduler(Supplier<Map<String, Trigger>> rules) implements Chore {
     if (times.isEmpty()) {
       return;
     }
-    Instant last = Iterables.getLast(times);
+    Instant last = times.get(times.size() - 1);
     int skipped =
         policy == RuleDefinition.OnMissed.ALL
             ? 0

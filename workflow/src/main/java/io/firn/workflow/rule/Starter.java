@@ -3,7 +3,6 @@ package io.firn.workflow.rule;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import io.firn.core.event.Alert;
 import io.firn.core.event.Alerts;
 import io.firn.core.project.RuleDefinition;
@@ -123,7 +122,7 @@ public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) imp
             run,
             note,
             rule.name(),
-            Iterables.getLast(batch).id);
+            batch.get(batch.size() - 1).id);
   }
 
   private static Payload input(RuleDefinition rule, List<Pending> batch, Statements sql) {

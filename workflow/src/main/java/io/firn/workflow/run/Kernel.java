@@ -159,7 +159,7 @@ public final class Kernel implements AutoCloseable {
       Optional<Run> run = parts.state.read(sql -> Runs.find(sql, id));
       return run.isEmpty() || run.get().status().isOver()
           ? run
-          : Optional.of(Uninterruptibles.getUninterruptibly(end, longest));
+          : Optional.ofNullable(Uninterruptibles.getUninterruptibly(end, longest));
     } catch (TimeoutException | ExecutionException stillGoing) {
       return parts.state.read(sql -> Runs.find(sql, id));
     } finally {
@@ -192,7 +192,7 @@ public final class Kernel implements AutoCloseable {
         report(e);
       }
       if (!wasBusy && !closing) {
-        Uninterruptibles.tryAcquireUninterruptibly(bell, POLL);
+        boolean unused = Uninterruptibles.tryAcquireUninterruptibly(bell, POLL);
       }
     }
     Optional.ofNullable(ownership).ifPresent(Lock::close);

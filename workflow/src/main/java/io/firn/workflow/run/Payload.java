@@ -72,6 +72,7 @@ public final class Payload {
   }
 
   /** This payload if the tree is its own, which spares printing it again. */
+  @SuppressWarnings("ReferenceEquality")
   public Payload orOf(JsonNode other) {
     return other == tree ? this : of(other);
   }

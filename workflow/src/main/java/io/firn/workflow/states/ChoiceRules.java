@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.firn.core.error.Words;
 import java.util.ArrayList;
@@ -162,7 +161,7 @@ final class ChoiceRules {
   /** Each piece is taken at its first place, so there is nothing to backtrack over. */
   private static boolean matches(String text, List<String> pieces) {
     String first = pieces.get(0);
-    String last = Iterables.getLast(pieces);
+    String last = pieces.get(pieces.size() - 1);
     if (pieces.size() == 1 || !text.startsWith(first)) {
       return text.equals(first);
     }

@@ -70,7 +70,7 @@ final class Fields {
           "a state cannot use JSONPath in a machine that uses JSONata",
           "remove this key");
     }
-    Fields same = new Fields(node.isObject() ? node : ExactJson.object(), at, isJsonata, flaws);
+    Fields same = new Fields(node, at, isJsonata, flaws);
     same.asked.addAll(asked);
     return same;
   }

@@ -3,7 +3,6 @@ package io.firn.workflow.states;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.firn.core.ExactJson;
 import io.firn.core.error.BadText;
@@ -28,7 +27,7 @@ interface ResultPath {
     String normal = formula.path().getPath().substring(1);
     List<MatchResult> steps = STEP.matcher(normal).results().toList();
     if (!formula.root().isEmpty()
-        || (steps.isEmpty() ? 0 : Iterables.getLast(steps).end()) != normal.length()) {
+        || (steps.isEmpty() ? 0 : steps.get(steps.size() - 1).end()) != normal.length()) {
       throw new BadText(
           Words.quote(text) + " does not name one place in the input",
           "use only names and indexes, such as $.results[0]");

@@ -1,0 +1,228 @@
+package io.firn.jobs;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import io.firn.core.event.Alert;
+import io.firn.core.settings.Moment;
+import io.firn.workflow.rule.Firings;
+import io.firn.workflow.run.Run;
+import io.firn.workflow.run.RunStatus;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RulesTest {
+  private static final String PROJECT =
+      """
+      stores: {landing: {url: landing}}
+      tables: {db.t: {columns: {id: int}}}
+      topics: {ops: {email: ops@example.com}}
+      jobs: {load: {load: {from: landing/, into: db.t}}}
+      workflows:
+        echo: {states: {StartAt: A, States: {A: {Type: Succeed}}}}
+        put: {states: {StartAt: A, States: {A: {Type: Task, End: true, Resource: 'arn:aws:states:::events:putEvents', Parameters: {Entries: [{Source: shop, DetailType: Sale, Detail.$: $}]}}}}}
+      rules:
+      """;
+
+  @AutoClose Rig rig;
+
+  @BeforeEach
+  void open(@TempDir Path root) {
+    rig = new Rig(root);
+  }
+
+  @Test
+  void anEventStartsEachMatchingRuleOnceAndTheOthersSayWhyNot() {
+    apply(
+        "big: {pattern: {source: [shop], detail: {total: [{numeric: ['>', 100]}]}}, start: echo}",
+        "any: {pattern: '{\"source\": [\"shop\"]}', start: ops}",
+        "text: {pattern: {source: [shop], detail: {total: ['150'], code: [{exists: true}]}}, start:"
+            + " echo}",
+        "files: {files: landing/**, start: load}");
+    rig.serve();
+
+    String id = rig.run("put", "{\"total\": 150}").output().at("/Entries/0/EventId").asText();
+
+    assertThat(rig.ended("echo", 1).get(0).input().at("/detail/total").asInt()).isEqualTo(150);
+    rig.soon(() -> assertThat(rig.mail()).singleElement().asString().contains(id));
+    rig.reopen();
+    rig.serve();
+    rig.pass(Duration.ofSeconds(1));
+    assertThat(explain(id))
+        .containsExactly(
+            "any true it published the event to its topic",
+            "big true it started run 2 of echo: succeeded",
+            "files false it goes by files, not by events",
+            "text false detail.total is '150', and the pattern wants [\"150\"]; detail.code is"
+                + " missing, and the pattern wants [{\"exists\":true}]");
+  }
+
+  @Test
+  void commitsAndEndedRunsAreEventsEvenWhileNoServerRuns() {
+    apply();
+    rig.firn.loadText("db.t", "csv", "id\n0\n");
+    apply(
+        "changed: {table: db.t, start: put, input: {n: 1}}",
+        "after: {pattern: {source: [aws.states], detail: {status: [SUCCEEDED], stateMachineArn:"
+            + " [{suffix: ':put'}]}}, start: echo}");
+    rig.firn.loadText("db.t", "csv", "id\n1\n2\n");
+    rig.firn.loadText("db.other", "csv", "id\n1\n");
+
+    rig.serve();
+
+    assertThat(rig.ended("echo", 1).get(0).input().at("/detail/input").asText())
+        .isEqualTo("{\"n\":1}");
+    assertThat(rig.runs("put")).hasSize(1);
+    assertThat(rig.flows().events(100))
+        .filteredOn(event -> event.at("/detail/table").asText().equals("db.t"))
+        .extracting(event -> event.at("/detail/rows-loaded").asInt())
+        .containsExactly(2, 1);
+  }
+
+  @Test
+  void aRuleThatFeedsItselfIsStoppedWithAnAlert() {
+    apply("loop: {pattern: {source: [aws.states]}, start: echo}");
+    rig.serve();
+    rig.flows().start(new Flows.Start("echo", null));
+
+    rig.soon(
+        () ->
+            assertThat(rig.status().alerts())
+                .singleElement()
+                .extracting(Alert::text)
+                .asString()
+                .contains("a loop"));
+    assertThat(rig.runs("echo")).hasSize(Run.MAX_DEPTH + 1);
+  }
+
+  @Test
+  void aBatchGoesWhenItIsFullOrItsWindowIsOver() {
+    apply("some: {files: landing/**, start: load, batch: {size: 3, window: 1h}}");
+    rig.serve();
+    IntStream.range(0, 4).forEach(id -> rig.drop("landing/" + id + ".csv", "id\n" + id + "\n"));
+
+    assertThat(rig.ended("load", 1).get(0).output().get("files").asInt()).isEqualTo(3);
+    rig.until(() -> assertThat(rig.status().rules().get(0).events()).isEqualTo(1));
+    rig.reopen();
+    rig.serve();
+    rig.pass(Duration.ofMinutes(30));
+    assertThat(rig.runs("load")).hasSize(1);
+    rig.pass(Duration.ofMinutes(30));
+
+    assertThat(rig.ended("load", 2).get(1).input()).hasSize(1);
+    assertThat(rig.firn.rows("SELECT count(*) FROM db.t")).containsExactly("4");
+  }
+
+  @Test
+  void aPausedRuleLosesNothing() {
+    apply("files: {files: landing/**, start: load}");
+    rig.flows().pause("files", true);
+    rig.serve();
+    Path file = rig.drop("landing/a.csv", "id\n1\n");
+
+    rig.until(
+        () ->
+            assertThat(explain(file.toString()))
+                .containsExactly("files true it waits, as the rule is paused"));
+    assertThat(rig.runs("load")).isEmpty();
+    rig.flows().pause("files", false);
+
+    rig.ended("load", 1);
+    assertThat(
+            rig.firn.rows(
+                "SELECT id, rule, run FROM db.t JOIN (SELECT id AS load, rule, run FROM firn.loads)"
+                    + " ON _load = load"))
+        .containsExactly("1|files|1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"latest, 01 04 05", "all, 01 02 03 04 05", "skip, 01 05"})
+  void missedTimesFollowThePolicyAndABackfillAddsJustTheRest(String policy, String hours) {
+    apply("hourly: {schedule: 'cron(0 * * * ? *)', on-missed: " + policy + ", start: echo}");
+    rig.serve();
+    rig.pass(Duration.ofMinutes(60));
+    rig.reopen();
+    rig.now.set(Rig.START.plus(Duration.ofMinutes(270)));
+    rig.serve();
+    rig.pass(Duration.ZERO);
+    assertThat(String.valueOf(rig.status().rules().get(0).skipped()))
+        .contains(
+            policy.equals("all") ? "null" : "firn backfill hourly --from 2001-01-01T02:00:00Z");
+    rig.pass(Duration.ofMinutes(30));
+
+    assertThat(hoursRun()).isEqualTo(hours);
+    Firings.Range added =
+        rig.flows()
+            .backfill(
+                "hourly", new Flows.Period(Moment.parse("2001-01-01"), Moment.parse("2001-01-01")));
+    rig.soon(
+        () -> assertThat(rig.flows().tally(added).counts()).containsOnlyKeys(RunStatus.SUCCEEDED));
+    assertThat(Splitter.on(' ').split(hoursRun()))
+        .containsExactlyInAnyOrder("00", "01", "02", "03", "04", "05");
+  }
+
+  @Test
+  void aBackfillAndLiveFilesDoNotOverlap() {
+    IntStream.range(0, 3).forEach(id -> rig.firn.write("landing/" + id + ".csv", "old"));
+    rig.firn.write("landing/other.txt", "old");
+    String rule =
+        "csv: {pattern: {detail-type: [Object Created], detail: {object: {key: [{suffix: .csv}]}}},"
+            + " start: echo}";
+    assertThat(apply(rule).backlogs()).extracting(Status.Backlog::files).containsExactly(3);
+    rig.serve();
+    rig.drop("landing/0.csv", "changed");
+    rig.drop("landing/3.csv", "new");
+    assertThat(explain("landing/1.csv")).singleElement().asString().contains("firn backfill csv");
+
+    assertThat(rig.flows().backfill("csv", new Flows.Period(null, null)).size()).isEqualTo(2);
+    assertThat(rig.flows().backfill("csv", new Flows.Period(null, null)).size()).isZero();
+    rig.ended("echo", 4);
+    apply(rule.replace("csv: ", "renamed: "));
+    rig.drop("landing/4.csv", "new");
+
+    assertThat(rig.ended("echo", 5))
+        .extracting(run -> run.input().at("/detail/object/key").asText())
+        .containsExactlyInAnyOrder("0.csv", "1.csv", "2.csv", "3.csv", "4.csv");
+    assertThat(rig.status().backlogs()).isEmpty();
+  }
+
+  @Test
+  void filesThatArriveTogetherShareCommits() {
+    apply("files: {files: landing/**, start: load}");
+    IntStream.range(0, 300).forEach(id -> rig.drop("landing/" + id + ".csv", "id\n" + id + "\n"));
+    rig.serve();
+
+    rig.until(
+        () ->
+            assertThat(rig.firn.rows("SELECT count(*), count(DISTINCT id) FROM db.t"))
+                .containsExactly("300|300"));
+    assertThat(rig.firn.rows("SELECT DISTINCT snapshot_id FROM firn.loads")).hasSizeLessThan(30);
+  }
+
+  private String hoursRun() {
+    return rig.runs("echo").stream()
+        .map(run -> rig.flows().show(run.id()).input().get("time").asText().substring(11, 13))
+        .collect(joining(" "));
+  }
+
+  private List<String> explain(String subject) {
+    return rig.flows().explain(subject).rules().stream()
+        .map(verdict -> verdict.rule() + " " + verdict.matched() + " " + verdict.reason())
+        .toList();
+  }
+
+  private Applied apply(String... rules) {
+    return rig.apply(
+        PROJECT + Arrays.stream(rules).map(rule -> "  " + rule + "\n").collect(joining()));
+  }
+}

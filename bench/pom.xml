@@ -11,10 +11,10 @@
   </parent>
 
   <artifactId>firn-bench</artifactId>
-  <description>Runs Firn beside Spark and DuckDB, to compare their results and their speed</description>
+  <description>Runs Firn beside Spark, DuckDB and Temporal, to compare their results and their speed</description>
 
   <dependencies>
-    <!-- Only orders the build: Firn's classes clash with Spark's, so Firn runs as a process. -->
+    <!-- Only orders the build: all but Firn's kernel clashes with Spark, so it runs as a process. -->
     <dependency>
       <groupId>io.firn</groupId>
       <artifactId>firn-cli</artifactId>
@@ -27,6 +27,15 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.firn</groupId>
+      <artifactId>firn-workflow</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.temporal</groupId>
+      <artifactId>temporal-shaded</artifactId>
+      <version>1.32.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -6,21 +6,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 
 /** A {@code firn serve} process, and a client of its API. */
 final class FirnServer implements AutoCloseable {
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Process process;
   private final URI url;
   private final String token;
@@ -74,17 +73,52 @@ final class FirnServer implements AutoCloseable {
     return lines.stream().filter(line -> line.has("row")).map(line -> line.get("row")).toList();
   }
 
-  private String post(String path, Map<String, Object> body)
-      throws IOException, InterruptedException {
-    HttpResponse<String> response =
-        http.send(
-            HttpRequest.newBuilder(url.resolve(path))
-                .header("Authorization", "Bearer " + token)
-                .POST(HttpRequest.BodyPublishers.ofString(Firn.JSON.writeValueAsString(body)))
-                .build(),
-            HttpResponse.BodyHandlers.ofString());
-    checkState(response.statusCode() == 200, "%s %s failed: %s", path, body, response.body());
-    return response.body();
+  /** Starts a run, and gives its id. */
+  long start(String name, String input) throws IOException {
+    return Firn.JSON
+        .readTree(post("/api/runs", Map.of("name", name, "input", input)))
+        .required("id")
+        .asLong();
+  }
+
+  /** Starts runs, waits for all, and fails unless all succeed and the last has the output. */
+  void runAll(String name, int count, String input, String output)
+      throws IOException, InterruptedException, ExecutionException {
+    long last = Collections.max(Clients.call(count, () -> start(name, input)));
+    for (JsonNode open =
+            Firn.JSON.createArrayNode().add(Firn.JSON.createObjectNode().put("id", last));
+        !open.isEmpty();
+        open = get("/api/runs?status=queued&status=running&limit=1")) {
+      get("/api/runs/" + open.at("/0/id") + "/wait");
+    }
+    checkState(get("/api/runs?status=failed").isEmpty(), "a run failed");
+    checkState(
+        get("/api/runs/" + last).required("output").toString().equals(output),
+        "a run gave another output");
+  }
+
+  JsonNode get(String path) throws IOException {
+    return Firn.JSON.readTree(send(path, new byte[0]));
+  }
+
+  private String post(String path, Map<String, Object> body) throws IOException {
+    return send(path, Firn.JSON.writeValueAsBytes(body));
+  }
+
+  /** The JDK's plain client takes the least from the server that it shares the machine with. */
+  private String send(String path, byte[] body) throws IOException {
+    HttpURLConnection connection = (HttpURLConnection) url.resolve(path).toURL().openConnection();
+    connection.setRequestProperty("Authorization", "Bearer " + token);
+    if (body.length > 0) {
+      connection.setDoOutput(true);
+      connection.getOutputStream().write(body);
+    }
+    boolean failed = connection.getResponseCode() != 200;
+    try (InputStream in = failed ? connection.getErrorStream() : connection.getInputStream()) {
+      String answer = new String(in.readAllBytes(), UTF_8);
+      checkState(!failed, "%s failed: %s", path, answer);
+      return answer;
+    }
   }
 
   /** The most memory that the process has ever held, native memory included. Linux only. */

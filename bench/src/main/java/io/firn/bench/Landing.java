@@ -1,5 +1,6 @@
 package io.firn.bench;
 
+import static com.google.common.base.Preconditions.checkState;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -14,9 +15,20 @@ record Landing(FirnServer server, Path folder) implements AutoCloseable {
   static final TableSpec TABLE = new Orders().table("orders", List.of());
   static final Duration SETTLE = Duration.ofSeconds(2);
 
-  static Landing open(Bench bench) throws IOException, InterruptedException {
+  static Landing open(Bench bench, boolean throughWorkflow)
+      throws IOException, InterruptedException {
     Path folder = bench.folder("landing");
-    bench.firn().apply(Project.watching(folder, SETTLE, TABLE));
+    Project project = Project.watching(folder, SETTLE, TABLE);
+    Path example = Path.of(System.getProperty("firn.examples"), "orders", "orders.asl.json");
+    bench
+        .firn()
+        .apply(
+            throughWorkflow
+                ? project.through(
+                    Files.readString(example)
+                        .replace("sales.orders", TABLE.name())
+                        .replace("load-orders", "load"))
+                : project);
     return new Landing(new FirnServer(bench.firn()), folder);
   }
 
@@ -45,6 +57,16 @@ record Landing(FirnServer server, Path folder) implements AutoCloseable {
         .pollInterval(pause)
         .atMost(Duration.ofMinutes(10))
         .until(() -> rows() >= rows);
+  }
+
+  /** Returns when all runs have ended, and fails unless all succeeded. */
+  void awaitRuns() throws IOException {
+    await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .atMost(Duration.ofMinutes(10))
+        .until(() -> server.get("/api/runs?status=queued&status=running&limit=1").isEmpty());
+    checkState(server.get("/api/runs?status=failed").isEmpty(), "a run failed");
   }
 
   @Override

@@ -19,8 +19,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "bench/run",
     showDefaultValues = true,
-    description =
-        "Runs Firn beside Spark and DuckDB, checks that they agree, and prints the ratios.")
+    description = "Runs Firn beside its peers, checks that they agree, and prints the ratios.")
 public final class Main implements Callable<Integer> {
   private static final Map<String, Case> CASES =
       ImmutableMap.<String, Case>builder()
@@ -33,7 +32,11 @@ public final class Main implements Callable<Integer> {
           .put("small-warm", new SmallWarmLoad())
           .put("small-arrival", new SmallArrival())
           .put("small-cold", new SmallColdLoad())
-          .put("many-files", new ManyFiles())
+          .put("many-files", new ManyFiles(false))
+          .put("many-files-workflow", new ManyFiles(true))
+          .put("kernel", new KernelTransitions())
+          .put("served-runs", new ServedTransitions())
+          .put("waiting-runs", new WaitingRuns())
           .put("tenfold", new TenfoldLoad(List.of()))
           .put("tenfold-by-day", new TenfoldLoad(List.of("day(order_date)")))
           .buildOrThrow();

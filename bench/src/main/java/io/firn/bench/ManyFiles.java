@@ -8,8 +8,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** 2,000 files of 500 rows moved into a watched folder at once, until a query sees every row. */
-record ManyFiles() implements Case {
+/**
+ * 2,000 files of 500 rows moved into a watched folder at once, until a query sees every row.
+ *
+ * @param throughWorkflow whether each goes through the example's state machine
+ */
+record ManyFiles(boolean throughWorkflow) implements Case {
   private static final int FEW_COMMITS = 20;
 
   @Override
@@ -20,7 +24,7 @@ record ManyFiles() implements Case {
     String table = "firn." + Landing.TABLE.name();
     List<Integer> snapshots = new ArrayList<>();
     Times times;
-    try (Landing landing = Landing.open(bench)) {
+    try (Landing landing = Landing.open(bench, throughWorkflow)) {
       times =
           race.run(
                   round -> {
@@ -35,6 +39,7 @@ record ManyFiles() implements Case {
                       }
                       landing.awaitRows(
                           (round + 1L) * count * Bench.SMALL_FILE_ROWS, Duration.ofMillis(100));
+                      landing.awaitRuns();
                     };
                   })
               .get(0);
@@ -46,9 +51,11 @@ record ManyFiles() implements Case {
         IntStream.range(race.warmUps(), race.laps())
             .mapToObj(round -> snapshots.get(round + 1) - snapshots.get(round))
             .toList();
-    String work = count + " small files at once";
+    String work =
+        count + " small files at once" + (throughWorkflow ? ", each through a state machine" : "");
     return List.of(
-        Finding.atLeast(work, "Firn " + times, count / times.median(), 200, " files/s"),
+        Finding.atLeast(
+            work, "Firn " + times, count / times.median(), throughWorkflow ? 100 : 200, " files/s"),
         Finding.atMost(
             work, "The most of " + commits, Collections.max(commits), FEW_COMMITS, " commits"));
   }

@@ -33,6 +33,17 @@ record Project(Map<String, Object> keys) {
     return new Project(keys);
   }
 
+  /** This project with a state machine between an event's pattern and the job. */
+  Project through(String machine) {
+    Map<String, Object> more = new HashMap<>(keys);
+    more.put("topics", Map.of("ops", Map.of()));
+    more.put("workflows", Map.of("etl", Map.of("states", machine)));
+    more.put(
+        "rules",
+        Map.of("arrived", Map.of("pattern", Map.of("source", List.of("aws.s3")), "start", "etl")));
+    return new Project(more);
+  }
+
   void writeTo(Path folder) throws IOException {
     // JSON is YAML.
     Firn.JSON.writeValue(folder.resolve("firn.yaml").toFile(), keys);

@@ -13,7 +13,7 @@ record SmallArrival() implements Case {
     Race race = new Race(1, 2 * bench.plan().rounds());
     List<Path> files = bench.smallFiles(2 * race.laps());
     List<Times> times;
-    try (Landing landing = Landing.open(bench)) {
+    try (Landing landing = Landing.open(bench, false)) {
       times =
           race.run(
               round -> {

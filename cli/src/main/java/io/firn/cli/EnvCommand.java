@@ -1,6 +1,7 @@
 package io.firn.cli;
 
 import com.google.common.collect.ImmutableMap;
+import io.firn.core.Arns;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -48,7 +49,9 @@ final class EnvCommand implements Callable<Integer> {
             "AWS_SECRET_ACCESS_KEY",
             key.secret(),
             "AWS_REGION",
-            "us-east-1");
+            Arns.REGION,
+            "AWS_DEFAULT_REGION",
+            Arns.REGION);
     main.print(
         variables,
         () ->

@@ -1,5 +1,7 @@
 package io.firn.cli;
 
+import io.firn.core.error.BadText;
+import io.firn.core.error.Words;
 import io.firn.core.settings.JsonText;
 import io.firn.jobs.Firn;
 import io.firn.jobs.Flows;
@@ -31,14 +33,23 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    String text =
-        input != null && input.startsWith("@")
-            ? Files.readString(main.shell().folder().resolve(input.substring(1)))
-                .replaceFirst("^\ufeff", "")
-            : input;
-    Flows.Start request = new Flows.Start(name, Main.parse(text, JsonText::parse, "--input"));
+    Flows.Start request =
+        new Flows.Start(
+            name,
+            Main.parse(
+                input,
+                text -> JsonText.parse(text.startsWith("@") ? read(text.substring(1)) : text),
+                "--input"));
     try (Firn firn = main.connect()) {
       return waiter.finish(firn.flows().start(request), firn.flows(), main);
+    }
+  }
+
+  private String read(String file) {
+    try {
+      return Files.readString(main.shell().folder().resolve(file)).replaceFirst("^\ufeff", "");
+    } catch (IOException e) {
+      throw new BadText(Words.quote(file) + " cannot be read", "name a JSON file in UTF-8");
     }
   }
 }

@@ -205,7 +205,8 @@ class AwsApiTest {
     assertThat(ended(execution))
         .extracting(DescribeExecutionResponse::error, DescribeExecutionResponse::cause)
         .containsExactly("Denied", "too dear");
-    sfn.redriveExecution(call -> call.executionArn(execution));
+    sfn.redriveExecution(call -> call.executionArn(execution).clientToken("once"));
+    sfn.redriveExecution(call -> call.executionArn(execution).clientToken("once"));
     assertThat(errorOf(() -> sfn.sendTaskSuccess(call -> call.taskToken(first).output("1"))))
         .isEqualTo("TaskTimedOut");
     assertThat(errorOf(() -> sfn.sendTaskSuccess(call -> call.taskToken("x").output("1"))))

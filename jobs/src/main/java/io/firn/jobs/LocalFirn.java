@@ -81,7 +81,7 @@ public final class LocalFirn implements Firn {
     this.statusReport =
         new StatusReport(parts, lake, () -> orchestra.ifMade().filter(unused -> serves));
     this.flows = new LocalFlows(home, state, live, clock, orchestra, statusReport::rule);
-    this.stateMachines = new StateMachines(home, state, live, clock);
+    this.stateMachines = new StateMachines(home, state, clock);
   }
 
   /**
@@ -176,7 +176,7 @@ public final class LocalFirn implements Firn {
     try {
       plan = applier.apply(project, allowedLosses, progress);
     } finally {
-      live.changed();
+
       if (serves) {
         orchestra.get().watchers().start(Watch.all(live.get(), home));
       }

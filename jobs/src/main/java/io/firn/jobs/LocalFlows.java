@@ -67,15 +67,7 @@ record LocalFlows(
 
   @Override
   public Run start(Start request) {
-    Live now = live.get();
-    Blueprint blueprint =
-        now.blueprint(request.name())
-            .orElseThrow(
-                () ->
-                    Live.missing(
-                        "job or workflow",
-                        request.name(),
-                        Sets.union(now.jobs.keySet(), now.workflows.keySet())));
+    Blueprint blueprint = blueprint(request.name());
     try {
       Payload input =
           request.input() == null ? Payload.EMPTY : Payload.parse(request.input().text());
@@ -145,7 +137,11 @@ record LocalFlows(
             request.all() || request.name() != null,
             Long.MAX_VALUE,
             request.limit());
-    return state.read(sql -> Runs.list(sql, filter)).stream().map(this::explained).toList();
+    List<Run> runs = state.read(sql -> Runs.list(sql, filter));
+    if (runs.isEmpty() && request.name() != null) {
+      blueprint(request.name());
+    }
+    return runs.stream().map(this::explained).toList();
   }
 
   @Override
@@ -259,6 +255,17 @@ record LocalFlows(
             .orElse(null),
         turn.now());
     return find(turn.sql(), run.id());
+  }
+
+  private Blueprint blueprint(String name) {
+    Live now = live.get();
+    return now.blueprint(name)
+        .orElseThrow(
+            () ->
+                Live.missing(
+                    "job or workflow",
+                    name,
+                    Sets.union(now.jobs.keySet(), now.workflows.keySet())));
   }
 
   private Run explained(Run run) {

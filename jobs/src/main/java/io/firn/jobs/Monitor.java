@@ -8,13 +8,16 @@ import io.firn.core.event.TableEvents;
 import io.firn.core.project.Kind;
 import io.firn.jobs.live.Live;
 import io.firn.workflow.run.Chore;
+import io.firn.workflow.run.Kernel;
 import io.firn.workflow.run.Turn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -24,11 +27,16 @@ import java.util.function.Supplier;
 final class Monitor implements Chore {
   private static final Duration EVERY = Duration.ofSeconds(1);
 
+  private static final int ALERTS_PER_LOOK = 200;
+
+  private final Kernel kernel;
   private final Supplier<Live> live;
   private final Watchers watchers;
   private Instant next = Instant.MIN;
+  private CompletableFuture<?> look = CompletableFuture.completedFuture(true);
 
-  Monitor(Supplier<Live> live, Watchers watchers) {
+  Monitor(Kernel kernel, Supplier<Live> live, Watchers watchers) {
+    this.kernel = kernel;
     this.live = live;
     this.watchers = watchers;
   }
@@ -72,25 +80,49 @@ final class Monitor implements Chore {
                                     + " cannot see its files.\n"
                                     + problem.render(),
                                 turn.now())));
-    for (Alert alert : Alerts.standing(turn.sql())) {
+    List<Alert> some = Alerts.some(turn.sql(), ALERTS_PER_LOOK);
+    if (!some.isEmpty() && look.isDone()) {
+      // Not on the kernel's thread, which a slow file system must not hold up.
+      look =
+          CompletableFuture.runAsync(
+              () ->
+                  some.stream()
+                      .map(Alert::about)
+                      .filter(Monitor::hasLostItsFile)
+                      .forEach(
+                          about -> {
+                            CompletableFuture<Boolean> unused =
+                                kernel.submit(
+                                    later -> {
+                                      Alerts.clear(
+                                          later.sql(),
+                                          about,
+                                          about.file() + " has been taken away.",
+                                          later.now());
+                                      return true;
+                                    });
+                          }));
+    }
+    for (Alert alert : some) {
       recovery(alert.about(), definitions, turn)
           .ifPresent(text -> Alerts.clear(turn.sql(), alert.about(), text, turn.now()));
     }
   }
 
+  private static boolean hasLostItsFile(Alert.About about) {
+    return about.kind() != Alert.Sort.RULE_TROUBLED
+        && !about.file().isEmpty()
+        && Files.notExists(Path.of(about.file()));
+  }
+
   private Optional<String> recovery(Alert.About about, Live definitions, Turn turn) {
     String subject = about.subject();
     boolean hasFile = !about.file().isEmpty();
-    Optional<String> fileGone =
-        when(
-            hasFile && Files.notExists(Path.of(about.file())),
-            about.file() + " has been taken away.");
     Function<Boolean, Optional<String>> removed =
         isDefined -> when(!isDefined, subject + " is no longer defined.");
-    return switch (about.sort()) {
-      case FILE_HELD -> fileGone;
-      case RUN_FAILED ->
-          fileGone.or(() -> removed.apply(definitions.blueprint(subject).isPresent()));
+    return switch (about.kind()) {
+      case FILE_HELD -> Optional.empty();
+      case RUN_FAILED -> removed.apply(definitions.blueprint(subject).isPresent());
       case TABLE_LATE ->
           when(
               lateness(definitions, subject, turn).isEmpty(),

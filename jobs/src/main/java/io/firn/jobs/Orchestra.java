@@ -126,7 +126,7 @@ public final class Orchestra implements AutoCloseable {
     kernel.drive(
         Stream.concat(
                 Stream.of(
-                    new Monitor(parts.live, watchers),
+                    new Monitor(kernel, parts.live, watchers),
                     new Scheduler(this::rules),
                     new Router(this::rules)),
                 ofAnyDriver.stream())

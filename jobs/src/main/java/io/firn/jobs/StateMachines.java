@@ -12,7 +12,6 @@ import io.firn.core.state.Lock;
 import io.firn.core.state.StateDatabase;
 import io.firn.core.state.Statements;
 import io.firn.jobs.live.Live;
-import io.firn.jobs.live.LiveSource;
 import io.firn.workflow.run.Failure;
 import io.firn.workflow.run.RunStatus;
 import io.firn.workflow.run.Runs;
@@ -24,7 +23,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** The workflows that Step Functions' API makes. Those of a project are the project's to change. */
-public record StateMachines(Home home, StateDatabase state, LiveSource live, InstantSource clock) {
+public record StateMachines(Home home, StateDatabase state, InstantSource clock) {
   private static final String OWNER = "API";
 
   /** Making one that is there already, just as it is, changes nothing. */
@@ -107,8 +106,6 @@ public record StateMachines(Home home, StateDatabase state, LiveSource live, Ins
   private <T> T change(Function<Statements, T> work) {
     try (Lock unused = Lock.take(home.lock("apply"), () -> {})) {
       return state.transact(work);
-    } finally {
-      live.changed();
     }
   }
 }

@@ -50,13 +50,28 @@ class AlertsTest {
   }
 
   @Test
+  void aRunOfManyFilesStandsByTheOneThatFailed() {
+    rig.drop("landing/a.csv", "id\nx\n");
+    rig.drop("landing/b.csv", "id\n2\n");
+    rig.run("load", "{}");
+    rig.drop("landing/raw/c.csv", "id\n3\n");
+    rig.ended("load", 2);
+    assertThat(rig.status().alerts()).hasSize(1);
+
+    rig.drop("landing/a.csv", "id\n1\n");
+    rig.run("load", "{}");
+
+    assertTold("run failed: load, a.csv");
+  }
+
+  @Test
   void aHeldFileStandsUntilItIsForced() {
     rig.drop("landing/raw/a.csv", "id\n1\n");
     rig.ended("load", 1);
     Path copy = rig.drop("landing/raw/copy.csv", "id\n1\n");
     rig.finish(rig.flows().retry(rig.ended("load", 2).get(1).run().id()).id());
     assertThat(rig.status().alerts())
-        .extracting(alert -> alert.about().sort())
+        .extracting(alert -> alert.about().kind())
         .containsExactly(Alert.Sort.FILE_HELD);
 
     rig.firn.load("db.t", copy, "force=true");

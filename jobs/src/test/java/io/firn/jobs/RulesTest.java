@@ -9,6 +9,8 @@ import io.firn.core.settings.Moment;
 import io.firn.workflow.rule.Firings;
 import io.firn.workflow.run.Run;
 import io.firn.workflow.run.RunStatus;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -90,6 +92,20 @@ class RulesTest {
   }
 
   @Test
+  void aPlanWarnsOfWhatARuleCouldNeverSee() {
+    assertThat(
+            apply(
+                    "a: {table: db.tt, start: echo}",
+                    "b: {pattern: {detail: {bucket: {name: [landin]}}}, start: echo}",
+                    "c: {table: db.t, start: echo}")
+                .plan()
+                .warnings())
+        .satisfiesExactly(
+            first -> assertThat(first).contains("did you mean 'db.t'"),
+            second -> assertThat(second).contains("did you mean 'landing'"));
+  }
+
+  @Test
   void aRuleThatFeedsItselfIsStoppedWithAnAlert() {
     apply("loop: {pattern: {source: [aws.states]}, start: echo}");
     rig.serve();
@@ -121,6 +137,34 @@ class RulesTest {
 
     assertThat(rig.ended("load", 2).get(1).input()).hasSize(1);
     assertThat(rig.firn.rows("SELECT count(*) FROM db.t")).containsExactly("4");
+  }
+
+  @Test
+  void aFileThatGoesFromABatchDoesNotTakeTheOthersWithIt() throws IOException {
+    apply("some: {files: landing/**, start: load, batch: {size: 2}}");
+    rig.serve();
+    Path gone = rig.drop("landing/a.csv", "id\n1\n");
+    rig.until(() -> assertThat(rig.status().rules().get(0).events()).isEqualTo(1));
+    Files.delete(gone);
+    rig.drop("landing/b.csv", "id\n2\n");
+
+    assertThat(rig.ended("load", 1).get(0).run().failure().cause())
+        .contains("a.csv: there is no such file");
+    assertThat(rig.firn.rows("SELECT id FROM db.t")).containsExactly("2");
+  }
+
+  @Test
+  void whatAnotherProcessAppliesCountsAtOnce() {
+    apply();
+    rig.serve();
+    rig.run("echo", "{}");
+
+    try (TestFirn other = new TestFirn(rig.firn.root)) {
+      other.apply(PROJECT + "  sales: {pattern: {source: [shop]}, start: echo}\n");
+    }
+    rig.run("put", "{}");
+
+    rig.ended("echo", 2);
   }
 
   @Test

@@ -204,6 +204,18 @@ class TasksTest {
   }
 
   @Test
+  void aWorkflowWithALimitCannotWaitForItself() {
+    rig.apply(
+        PROJECT
+            .formatted(
+                "arn:aws:states:::states:startExecution.sync",
+                ", Parameters: {StateMachineArn: main}")
+            .replace("main: {states", "main: {concurrency: 1, states"));
+
+    assertThat(rig.run("main", "{}").run().failure().cause()).contains("concurrency limit");
+  }
+
+  @Test
   void aJobLoadsOnlyWithinItsFolder() throws IOException {
     Path secret = rig.firn.write("landing/private.csv", "id\n9\n");
     rig.firn.write("landing/raw/[a]*.csv", "id\n1\n");

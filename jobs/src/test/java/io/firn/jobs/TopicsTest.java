@@ -8,12 +8,16 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.firn.core.ExactJson;
 import io.firn.core.event.Alert;
 import io.firn.core.event.Outbox;
+import io.firn.workflow.run.RunPoint;
 import jakarta.mail.internet.MimeMessage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AutoClose;
@@ -136,6 +140,28 @@ class TopicsTest {
                                     sent.body())
                                 .getBytes(UTF_8))));
     assertThat(ExactJson.parse(sent.body()).get("Message").asText()).isEqualTo("hello");
+  }
+
+  @Test
+  void aMessageIsNotSentAgainWhileTheDiskIsFull() {
+    rig.apply(PROJECT.formatted("webhook: $HTTP/hook"));
+    AtomicInteger refusals = new AtomicInteger();
+    rig.points =
+        point -> {
+          if (point == RunPoint.SENT) {
+            refusals.set(2);
+          } else if (point == RunPoint.DECIDED && refusals.getAndDecrement() > 0) {
+            throw new UncheckedIOException(new IOException("No space left on device"));
+          }
+        };
+    rig.serve();
+
+    rig.run("tell", "\"hello\"");
+
+    rig.soon(() -> assertThat(rig.status().outbox()).isEmpty());
+    assertThat(rig.http.requests).hasSize(1);
+    assertThat(rig.troubles).isNotEmpty();
+    rig.troubles.clear();
   }
 
   @Test

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -215,6 +216,79 @@ class KernelTest {
                                         + " count(*) FROM blueprints",
                                     row -> row.getString(1))))
                     .containsExactly("" + open, "1"));
+  }
+
+  @Test
+  void aRewindToACaughtMapRepeatsOnlyWhatFailed() {
+    long run =
+        kernel.start(
+            MAP.replace(
+                    "\"MaxConcurrency\": 2",
+                    TestKernel.json("`Catch`: [{`ErrorEquals`: [`States.ALL`], `Next`: `Tell`}]"))
+                .replaceFirst(
+                    "}}$",
+                    Matcher.quoteReplacement(
+                        TestKernel.json(
+                            ", `Tell`: {"
+                                + CALL
+                                + ", `Next`: `End`, `Catch`: [{`ErrorEquals`: [`States.ALL`],"
+                                + " `Next`: `End`}]}, `End`: {`Type`: `Fail`}}}"))),
+            "[1, 2]");
+    kernel.next().succeed("10");
+    kernel.next().fail("Boom");
+    kernel.next().fail("NoMail");
+    kernel.finish(run);
+
+    kernel.restart();
+    kernel.retry(run, false);
+    kernel.retry(run, true);
+    kernel.next().succeed("20");
+
+    assertThat(kernel.finish(run).output()).hasToString("[10,20]");
+    assertThat(kernel.asked).isEmpty();
+  }
+
+  @Test
+  void aRewindDoesNotGoBackToAnErrorThatTheRunRecoveredFrom() {
+    long run =
+        kernel.start(
+            StatesTest.machine(
+                "`A`: {"
+                    + CALL
+                    + ", `Next`: `B`, `Catch`: [{`ErrorEquals`: [`States.ALL`], `Next`: `B`}]},"
+                    + " `B`: {"
+                    + CALL
+                    + ", `Next`: `C`}, `C`: {`Type`: `Choice`, `Choices`: [{`Variable`: `$`,"
+                    + " `IsNull`: true, `Next`: `D`}], `Default`: `E`}, `D`: {`Type`: `Succeed`},"
+                    + " `E`: {`Type`: `Fail`}"),
+            "1");
+    kernel.next().fail("Boom");
+    kernel.next().succeed("2");
+    kernel.finish(run);
+
+    kernel.retry(run, true);
+
+    assertThat(kernel.asked).isEmpty();
+  }
+
+  @Test
+  void anExpressionThatTakesAllTimeOrMemoryFailsOnlyItsRun() {
+    for (String expression :
+        List.of(
+            "$pad('x', 2000000000)",
+            "$join($map([1..200], function($i) {$states.input}))",
+            "$contains($pad('', 40, 'a'), /^(a+)+\\\\1b/)")) {
+      long run =
+          kernel.start(
+              StatesTest.machine(
+                  "`A`: {`Type`: `Wait`, `Seconds`: 1, `Next`: `B`}, `B`: {`Type`: `Succeed`,"
+                      + " `QueryLanguage`: `JSONata`, `Output`: `{% "
+                      + expression
+                      + " %}`}"),
+              '"' + "x".repeat(10_000_000) + '"');
+
+      assertThat(kernel.finish(run).run().status()).isEqualTo(RunStatus.FAILED);
+    }
   }
 
   private void assertStatuses(List<Long> runs, String expected) {

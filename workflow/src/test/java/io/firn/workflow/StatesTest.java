@@ -270,28 +270,30 @@ class StatesTest {
       quoteCharacter = '^',
       textBlock =
           """
-          $sum($states.input.rows.n) / 2                               ; 3
-          $states.input.rows[n > 1].{'twice': n * 2}                   ; [{`twice`:4},{`twice`:6}]
-          $sort($states.input.rows, function($a, $b) {$a.n < $b.n}).n  ; [3,2,1]
-          $reverse($append($states.input.rows.n, $states.input.list))  ; [null,1,3,2,1]
-          $states.input.rows{kind: $sum(n)}                            ; {`a`:4,`b`:2}
-          $distinct($states.input.rows.kind) ~> $join('+')             ; `a+b`
-          ($states.input ~> |rows|{'n': 0}, ['kind']|).rows[0]         ; {`n`:0}
-          $merge([$states.input.exact, {'b': $states.input.none}])     ; {`a`:1.1,`b`:null}
-          $states.input.exact                                          ; {`a`:1.10}
-          [$exists($states.input.none), $states.input.none = null, $type($states.input.none)] ; [true,true,`null`]
-          $string($states.input.list)                                  ; `[1,null]`
+              $sum($states.input.rows.n) / 2                               ; 3
+              $states.input.rows[n > 1].{'twice': n * 2}                   ; [{`twice`:4},{`twice`:6}]
+              $sort($states.input.rows, function($a, $b) {$a.n < $b.n}).n  ; [3,2,1]
+              $reverse($append($states.input.rows.n, $states.input.list))  ; [null,1,3,2,1]
+              $states.input.rows{kind: $sum(n)}                            ; {`a`:4,`b`:2}
+              $distinct($states.input.rows.kind) ~> $join('+')             ; `a+b`
+              ($states.input ~> |rows|{'n': 0}, ['kind']|).rows[0]         ; {`n`:0}
+              $merge([$states.input.exact, {'b': $states.input.none}])     ; {`a`:1.1,`b`:null}
+              $states.input.exact                                          ; {`a`:1.10}
+              [$exists($states.input.none), $states.input.none = null, $type($states.input.none)] ; [true,true,`null`]
+              $string($states.input.list)                                  ; `[1,null]`
+              [$substring('😀abc', 1, 2), $substring('ab😀', -1), $substring('hi 😀', 0, 99), ('abc').$substring(5)] ; [`ab`,`😀`,`hi 😀`,``]
+          [$split('日😀', ''), $split('a, b', /, */, 1), $pad('😀', -4, 'xy'), $pad('abc', 2)] ; [`日`,`😀`,`a`,`xyx😀`,`abc`]
           $keys($states.input.rows[0])                                 ; [`n`,`kind`]
-          $states.input.rows[0] = {'n': 1, 'kind': 'a'}                ; true
-          $states.input.rows[0].n in [1, 2]                            ; true
-          $now() & $millis()                                           ; `2031-03-04T05:06:07.000Z1930367167000`
-          $now('[Y]-[M01]', '+0900')                                   ; `2031-03`
-          [$length($uuid()), $random(1) = $random(1), $hash('a', 'MD5')] ; [36,true,`0cc175b9c0f1b6a831c399e269772661`]
-          $parse('{\\`a\\`: [1]}').a[0] + $count($partition([1,2,3], 2)) ; 3
-          $states.context.State.Name                                   ; `A`
-          $states.input.rows[0].kind + 1                               ; States.QueryEvaluationError
-          $states.input.nothing                                        ; States.QueryEvaluationError
-          1 / 0                                                        ; States.QueryEvaluationError
+              $states.input.rows[0] = {'n': 1, 'kind': 'a'}                ; true
+              $states.input.rows[0].n in [1, 2]                            ; true
+              $now() & $millis()                                           ; `2031-03-04T05:06:07.000Z1930367167000`
+              $now('[Y]-[M01]', '+0900')                                   ; `2031-03`
+              [$length($uuid()), $random(1) = $random(1), $hash('a', 'MD5')] ; [36,true,`0cc175b9c0f1b6a831c399e269772661`]
+              $parse('{\\`a\\`: [1]}').a[0] + $count($partition([1,2,3], 2)) ; 3
+              $states.context.State.Name                                   ; `A`
+              $states.input.rows[0].kind + 1                               ; States.QueryEvaluationError
+              $states.input.nothing                                        ; States.QueryEvaluationError
+              1 / 0                                                        ; States.QueryEvaluationError
           """)
   void aJsonataExpressionGives(String expression, String expected) {
     long run =

@@ -20,14 +20,14 @@ public record Alert(About about, long sinceMillis, String text) {
    * @param subject the job, workflow, table, rule or recipient
    * @param file the file that it concerns, or an empty string
    */
-  public record About(Sort sort, String subject, String file) {
+  public record About(Sort kind, String subject, String file) {
     public static About of(Sort sort, Object subject) {
       return new About(sort, subject.toString(), "");
     }
 
     @Override
     public String toString() {
-      return sort.word().replace('-', ' ')
+      return kind.word().replace('-', ' ')
           + ": "
           + subject
           + (file.isEmpty() ? "" : ", " + Path.of(file).getFileName());

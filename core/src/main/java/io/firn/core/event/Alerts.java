@@ -24,7 +24,7 @@ public final class Alerts {
     if (select(
             sql,
             "kind = ? AND subject = ? AND file = ?",
-            about.sort().word(),
+            about.kind().word(),
             about.subject(),
             about.file())
         .isEmpty()) {
@@ -42,7 +42,7 @@ public final class Alerts {
     sql.run(
         "INSERT INTO alerts (kind, subject, file, since, text) VALUES (?, ?, ?, ?, ?) ON CONFLICT"
             + " (kind, subject, file) DO UPDATE SET text = excluded.text",
-        about.sort().word(),
+        about.kind().word(),
         about.subject(),
         about.file(),
         now.toEpochMilli(),
@@ -55,7 +55,7 @@ public final class Alerts {
     if (sql.first(
             "DELETE FROM alerts WHERE kind = ? AND subject = ? AND file = ? RETURNING since",
             row -> row.getLong(1),
-            about.sort().word(),
+            about.kind().word(),
             about.subject(),
             about.file())
         .isPresent()) {
@@ -67,6 +67,15 @@ public final class Alerts {
     return select(sql, "TRUE ORDER BY since");
   }
 
+  /** Some of those that stand, taken at random. */
+  public static List<Alert> some(Statements sql, int limit) {
+    return select(
+        sql,
+        "rowid > (SELECT abs(random()) % (max(rowid) + 1) - ? FROM alerts) ORDER BY rowid LIMIT ?",
+        limit,
+        2 * limit);
+  }
+
   /** The alerts that concern a file. */
   public static List<Alert> ofFile(Statements sql, String file) {
     return select(sql, "file = ?", file);
@@ -76,7 +85,7 @@ public final class Alerts {
       Statements sql, Alert.About about, boolean raised, String text, int depth, Instant now) {
     ObjectNode detail =
         ExactJson.object()
-            .put("kind", about.sort().word())
+            .put("kind", about.kind().word())
             .put("subject", about.subject())
             .put("message", text);
     if (!about.file().isEmpty()) {

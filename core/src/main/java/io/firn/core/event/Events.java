@@ -29,8 +29,14 @@ public final class Events {
     insert(sql, id, body, 0, true, now);
   }
 
-  public static List<Stored> after(Statements sql, long number, int limit) {
-    return select(sql, "number > ? ORDER BY number LIMIT ?", number, limit);
+  public static Optional<Stored> next(Statements sql, long after) {
+    return select(sql, "number > ? ORDER BY number LIMIT 1", after).stream().findFirst();
+  }
+
+  /** The number of the latest, or 0. */
+  public static long last(Statements sql) {
+    return sql.first("SELECT coalesce(max(number), 0) FROM events", row -> row.getLong(1))
+        .orElseThrow();
   }
 
   public static List<Stored> latest(Statements sql, int limit) {

@@ -41,10 +41,22 @@ public final class Definitions {
         entry.owner,
         entry.body.toString(),
         entry.createdAtMillis);
+    countChange(sql);
   }
 
   public static void remove(Statements sql, Kind kind, String name) {
     sql.run("DELETE FROM definitions WHERE kind = ? AND name = ?", kind.word(), name);
+    countChange(sql);
+  }
+
+  /** Differs whenever any definition does. */
+  public static long version(Statements sql) {
+    return sql.first("SELECT version FROM definitions_version", row -> row.getLong(1))
+        .orElseThrow();
+  }
+
+  private static void countChange(Statements sql) {
+    sql.run("UPDATE definitions_version SET version = version + 1");
   }
 
   private static List<Entry> select(Statements sql, String condition, Object... values) {

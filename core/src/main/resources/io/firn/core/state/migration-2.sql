@@ -5,6 +5,12 @@ ALTER TABLE loads ADD COLUMN job TEXT;
 ALTER TABLE loads ADD COLUMN run BIGINT;
 CREATE INDEX loads_by_run ON loads (run) WHERE run IS NOT NULL;
 
+-- One row, counted up at each change of a definition.
+CREATE TABLE definitions_version (
+  version BIGINT NOT NULL
+);
+INSERT INTO definitions_version (version) VALUES (0);
+
 -- The definitions that runs started with.
 CREATE TABLE blueprints (
   hash TEXT PRIMARY KEY,
@@ -24,6 +30,7 @@ CREATE TABLE runs (
   depth INTEGER NOT NULL,
   started_at BIGINT NOT NULL,
   status TEXT NOT NULL,
+  admitted_at BIGINT,
   ended_at BIGINT,
   failure TEXT,
   waiting TEXT,

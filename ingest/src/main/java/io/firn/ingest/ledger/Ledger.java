@@ -105,6 +105,15 @@ public final class Ledger {
         .isEmpty();
   }
 
+  /** The first file that a run could not load, and that nothing has loaded since. */
+  public static Optional<String> firstFailedIn(Statements sql, long run) {
+    return sql.first(
+        "SELECT source FROM loads WHERE run = ? AND outcome = 'failed' AND unresolved ORDER BY id"
+            + " LIMIT 1",
+        row -> row.getString(1),
+        run);
+  }
+
   /** What a run has committed, whatever became of it since. */
   public List<Load> committedBy(long run) {
     return select("run = ? AND outcome NOT IN ('held', 'failed') ORDER BY id", run);

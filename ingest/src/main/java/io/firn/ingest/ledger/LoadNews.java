@@ -32,14 +32,14 @@ final class LoadNews {
           "A file for " + load.table() + " is held.\n" + requireNonNull(load.problem()).render(),
           now);
     } else if (wasUnresolved && load.problem() == null) {
-      // A run that succeeds clears its own alert, and may yet fail at a later step.
+      // A workflow clears its own alert, as it may yet fail at a later step.
       Alerts.ofFile(sql, load.source()).stream()
           .map(Alert::about)
           .filter(
               about ->
-                  about.sort() == Alert.Sort.FILE_HELD
+                  about.kind() == Alert.Sort.FILE_HELD
                       ? about.subject().equals(load.table().toString())
-                      : load.origin().run() == null)
+                      : load.origin().job() == null || about.subject().equals(load.origin().job()))
           .forEach(
               about ->
                   Alerts.clear(

@@ -2,6 +2,7 @@ package io.firn.jobs.live;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Enums;
 import io.firn.core.ExactJson;
 import io.firn.core.Json;
 import io.firn.core.TableName;
@@ -17,8 +18,8 @@ import io.firn.workflow.run.Failure;
 import io.firn.workflow.run.Move;
 import io.firn.workflow.run.Payload;
 import io.firn.workflow.run.Program;
+import io.firn.workflow.run.Run;
 import io.firn.workflow.run.Scene;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,11 +32,8 @@ final class JobProgram implements Program<Integer> {
   private static final String SOURCE = "--SOURCE_PATH";
   private static final String TABLE = "--TARGET_TABLE";
 
-  /**
-   * For a run that a person or a workflow waits for. One that a rule started has nobody to try
-   * again for it.
-   */
   private static final int ATTEMPTS = 3;
+  private static final int ATTEMPTS_ON_UNSTEADY_FILE = 8;
 
   private final LoadJob job;
   private final ObjectNode options;
@@ -68,6 +66,13 @@ final class JobProgram implements Program<Integer> {
   @Override
   public Move<Integer> step(Integer failures, Scene<Integer> scene) {
     JsonNode input = scene.input().tree();
+    if (!(input.isArray() ? input.valueStream() : Stream.of(input)).allMatch(JsonNode::isObject)) {
+      return refusal(
+          new BadText(
+              "the input is neither arguments nor events",
+              "write it like {\"" + SOURCE + "\": \"s3://STORE/KEY\"}"),
+          "input");
+    }
     List<String> sources =
         Stream.concat(
                 Stream.ofNullable(input.get(SOURCE)).map(ExactJson::plain),
@@ -106,16 +111,13 @@ final class JobProgram implements Program<Integer> {
           new Call(
               LoadOrder.SERVICE, table.toString(), order, scene.run().name(), null, null, null));
     } catch (BadText e) {
-      return new Move.End<>(
-          new Failure(Code.BAD_CALL.name(), e.at(Code.BAD_CALL, Place.of(TABLE)).render()));
+      return refusal(e, TABLE);
     }
   }
 
   @Override
   public Move<Integer> answer(Integer failures, Ending ending, Scene<Integer> scene) {
-    if (ending instanceof Failure failure
-        && mayPass(failure)
-        && (scene.run().origin().rule() != null || failures + 1 < ATTEMPTS)) {
+    if (ending instanceof Failure failure && failures + 1 < attempts(failure, scene.run())) {
       return new Move.Sleep<>(
           failures + 1,
           scene.now().plus(Backoff.USUAL.after(failures + 1)),
@@ -124,11 +126,19 @@ final class JobProgram implements Program<Integer> {
     return new Move.End<>(ending);
   }
 
-  private static boolean mayPass(Failure failure) {
-    return Arrays.stream(Code.values())
-        .anyMatch(
-            code ->
-                code.name().equals(failure.error())
-                    && (code.kind() == Code.Kind.EXTERNAL || code == Code.FILE_UNSTEADY));
+  /** A run that a rule started has nobody to try again for it. */
+  private static int attempts(Failure failure, Run run) {
+    Code code = Enums.getIfPresent(Code.class, String.valueOf(failure.error())).or(Code.INTERNAL);
+    if (code == Code.FILE_UNSTEADY) {
+      return ATTEMPTS_ON_UNSTEADY_FILE;
+    }
+    return code.kind() != Code.Kind.EXTERNAL
+        ? 1
+        : run.origin().rule() == null ? ATTEMPTS : Integer.MAX_VALUE;
+  }
+
+  private static Move<Integer> refusal(BadText wrong, String where) {
+    return new Move.End<>(
+        new Failure(Code.BAD_CALL.name(), wrong.at(Code.BAD_CALL, Place.of(where)).render()));
   }
 }

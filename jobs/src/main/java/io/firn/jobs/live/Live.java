@@ -23,6 +23,7 @@ import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,15 @@ public final class Live {
             entry ->
                 blueprints.computeIfAbsent(
                     target, unused -> Blueprint.of(entry.kind(), target, entry.body().toString())));
+  }
+
+  /** How many runs of a job or a workflow may go on at a time. */
+  public OptionalInt concurrency(String target) {
+    return Optional.ofNullable(jobs.get(target))
+        .map(JobDefinition::concurrency)
+        .or(() -> Optional.ofNullable(workflows.get(target)).map(WorkflowDefinition::concurrency))
+        .map(limit -> OptionalInt.of(limit.runs()))
+        .orElse(OptionalInt.empty());
   }
 
   /** The table that a rule loads, if it starts a job. */

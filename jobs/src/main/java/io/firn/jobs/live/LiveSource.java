@@ -1,9 +1,6 @@
 package io.firn.jobs.live;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Suppliers;
 import io.firn.core.Json;
 import io.firn.core.project.Definitions;
 import io.firn.core.project.JobDefinition;
@@ -13,28 +10,36 @@ import io.firn.core.state.StateDatabase;
 import io.firn.workflow.run.Program;
 import io.firn.workflow.run.Programs;
 import io.firn.workflow.states.StateMachine;
-import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Gives the live definitions, and reads them again only when told that they have changed. */
+/**
+ * Gives the live definitions, and reads them again only when this or another process has changed
+ * them.
+ */
 public final class LiveSource implements Supplier<Live>, Programs {
+  private record Read(long version, Live live) {}
+
   private final StateDatabase state;
-  private final AtomicReference<Supplier<Live>> current = new AtomicReference<>();
+  private volatile @Nullable Read last;
 
   public LiveSource(StateDatabase state) {
     this.state = state;
-    changed();
   }
 
   @Override
   public Live get() {
-    return requireNonNull(current.get()).get();
-  }
-
-  public void changed() {
-    current.set(Suppliers.memoize(() -> new Live(state.read(Definitions::all))));
+    return state.read(
+        sql -> {
+          long version = Definitions.version(sql);
+          Read read = last;
+          if (read == null || read.version != version) {
+            read = new Read(version, new Live(Definitions.all(sql)));
+            last = read;
+          }
+          return read.live;
+        });
   }
 
   @Override
@@ -48,14 +53,6 @@ public final class LiveSource implements Supplier<Live>, Programs {
 
   @Override
   public OptionalInt concurrency(String target) {
-    Live live = get();
-    return Optional.ofNullable(live.jobs.get(target))
-        .map(JobDefinition::concurrency)
-        .or(
-            () ->
-                Optional.ofNullable(live.workflows.get(target))
-                    .map(WorkflowDefinition::concurrency))
-        .map(limit -> OptionalInt.of(limit.runs()))
-        .orElse(OptionalInt.empty());
+    return get().concurrency(target);
   }
 }

@@ -53,7 +53,7 @@ public final class AwsShapes {
     add.accept("input", full.input());
     Optional.ofNullable(full.output()).ifPresent(output -> add.accept("output", output));
     Optional.ofNullable(full.run().failure())
-        .ifPresent(failure -> failure.addTo(execution, "error", "cause"));
+        .ifPresent(failure -> failure.cutTo(longest).addTo(execution, "error", "cause"));
     return execution;
   }
 

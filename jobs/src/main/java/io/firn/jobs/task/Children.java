@@ -1,6 +1,7 @@
 package io.firn.jobs.task;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.jobs.live.Live;
 import io.firn.workflow.run.Blueprint;
 import io.firn.workflow.run.Ending;
 import io.firn.workflow.run.Failure;
@@ -12,6 +13,9 @@ import io.firn.workflow.run.Runs;
 import io.firn.workflow.run.Success;
 import io.firn.workflow.run.Tasks;
 import io.firn.workflow.run.Turn;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the run that a task stands for. */
 final class Children {
@@ -24,6 +28,7 @@ final class Children {
       String name,
       Payload input,
       ObjectNode receipt,
+      Live live,
       Turn turn) {
     Run parent = invocation.run();
     int depth = parent.nextDepth(turn.now());
@@ -35,6 +40,17 @@ final class Children {
               + " an end.");
     }
     boolean waits = invocation.call().action().contains(".sync");
+    if (waits
+        && live.concurrency(blueprint.target()).isPresent()
+        && Stream.iterate(parent, Objects::nonNull, run -> waiterFor(run, turn))
+            .anyMatch(run -> run.target().equals(blueprint.target()))) {
+      throw new FailureException(
+          Failure.RUNTIME,
+          "A run of "
+              + blueprint.target()
+              + " cannot wait for another, which its concurrency limit might keep in the queue for"
+              + " ever.");
+    }
     long child =
         Runs.enqueue(
                 turn.sql(),
@@ -46,6 +62,13 @@ final class Children {
             .id();
     Success started = AwsShapes.withMetadata(receipt, invocation.call().key(), 200);
     return waits ? new Tasks.Delegated(child, started.output()) : new Tasks.Done(started);
+  }
+
+  private static @Nullable Run waiterFor(Run run, Turn turn) {
+    Long parent = run.origin().parent();
+    return parent == null || run.origin().parentCall() == null
+        ? null
+        : Runs.find(turn.sql(), parent).orElse(null);
   }
 
   /** A description of the run as the task's result, or as the cause of its failure. */

@@ -12,6 +12,7 @@ import io.firn.core.event.Event;
 import io.firn.core.event.Events;
 import io.firn.workflow.run.Failure;
 import io.firn.workflow.run.FailureException;
+import io.firn.workflow.run.Run;
 import io.firn.workflow.run.Success;
 import io.firn.workflow.run.Tasks;
 import io.firn.workflow.run.Turn;
@@ -62,7 +63,8 @@ public record EventsService() implements Service {
     for (JsonNode entry : entries) {
       try {
         Event event = event(entry, resources, turn.now());
-        Events.put(turn.sql(), event, depth, turn.now());
+        Events.put(
+            turn.sql(), event, depth == 0 ? 0 : Run.spread(depth, entries.size()), turn.now());
         answers.addObject().put("EventId", event.id());
       } catch (FailureException e) {
         e.failure().addTo(answers.addObject(), "ErrorCode", "ErrorMessage");
@@ -80,7 +82,9 @@ public record EventsService() implements Service {
     String written = ExactJson.plain(entry.get("Detail"));
     JsonNode detail =
         written.length() > LONGEST_DETAIL ? NullNode.instance : ExactJson.parseOrQuote(written);
-    if (!detail.isObject() || depth(detail) > MAX_DEPTH) {
+    if (!detail.isObject()
+        || depth(detail) > MAX_DEPTH
+        || !ExactJson.parseOrQuote(detail.toString()).isObject()) {
       throw new FailureException(
           "MalformedDetail",
           "Detail must be a JSON object of at most 1 MiB, nested at most " + MAX_DEPTH + " deep.");

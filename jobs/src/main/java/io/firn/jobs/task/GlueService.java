@@ -61,6 +61,7 @@ record GlueService(Supplier<Live> live) implements Service {
         name,
         Payload.of(arguments),
         ExactJson.object().put("JobName", job).put("JobRunId", AwsShapes.jobRunId(name)),
+        live.get(),
         turn);
   }
 

@@ -61,9 +61,13 @@ public final class LoadQueue implements Service, AutoCloseable {
   private static final int LISTED = 100;
 
   private record Waiting(Run run, LoadOrder order, CompletableFuture<Ending> answer) {
+    boolean overwrites() {
+      return order.options().path("mode").asText().equals(LoadOptions.Mode.OVERWRITE.word());
+    }
+
     /** Each run that overwrites does so by itself. */
     boolean canJoin(Waiting other) {
-      return !order.options().path("mode").asText().equals(LoadOptions.Mode.OVERWRITE.word())
+      return !overwrites()
           && run.target().equals(other.run.target())
           && Objects.equals(run.origin().rule(), other.run.origin().rule())
           && order.options().equals(other.order.options());
@@ -75,7 +79,8 @@ public final class LoadQueue implements Service, AutoCloseable {
    *
    * @param done what it committed before a crash or a retry
    */
-  private record Share(Waiting waiting, Map<Path, Boolean> files, List<Load> done) {}
+  private record Share(
+      Waiting waiting, Map<Path, Boolean> files, List<Problem> problems, List<Load> done) {}
 
   private final Loader loader;
   private final Ledger ledger;
@@ -176,11 +181,12 @@ public final class LoadQueue implements Service, AutoCloseable {
       loader.catchUp();
     }
     List<Load> done = ledger.committedBy(waiting.run.id());
-    return new Share(
-        waiting,
+    LoadSources.Found found =
         sources.find(
-            waiting.order, done.stream().map(load -> Path.of(load.source())).collect(toSet())),
-        done);
+            waiting.order, done.stream().map(load -> Path.of(load.source())).collect(toSet()));
+    // An overwrite is of all its files or none.
+    boolean isOff = waiting.overwrites() && !(done.isEmpty() && found.problems().isEmpty());
+    return new Share(waiting, isOff ? Map.of() : found.files(), found.problems(), done);
   }
 
   private void load(TableName table, List<Share> shares) {
@@ -188,7 +194,6 @@ public final class LoadQueue implements Service, AutoCloseable {
     LoadOptions options = Binder.bind(first.order.options(), LoadOptions.class, Place::of);
     List<Arrival> files =
         shares.stream()
-            .filter(share -> !options.overwrites() || share.done.isEmpty())
             .flatMap(
                 share ->
                     share.files.entrySet().stream()
@@ -226,16 +231,19 @@ public final class LoadQueue implements Service, AutoCloseable {
                           || loads.stream().anyMatch(load -> note.startsWith(load.source())))
               .limit(LISTED)
               .toList();
-      share.waiting.answer.complete(ending(table, loads, notes));
+      share.waiting.answer.complete(ending(table, loads, share.problems, notes));
     }
   }
 
-  private static Ending ending(TableName table, List<Load> loads, List<String> notes) {
-    // A file that failed comes before one that is held, which has an alert of its own.
+  private static Ending ending(
+      TableName table, List<Load> loads, List<Problem> unread, List<String> notes) {
+    // The first names the error. One that is held comes last, as it has an alert of its own.
     List<Problem> problems =
-        loads.stream()
-            .sorted(Comparator.comparing(load -> load.outcome() == Outcome.HELD))
-            .flatMap(load -> Stream.ofNullable(load.problem()))
+        Stream.concat(
+                unread.stream(),
+                loads.stream()
+                    .sorted(Comparator.comparing(load -> load.outcome() == Outcome.HELD))
+                    .flatMap(load -> Stream.ofNullable(load.problem())))
             .toList();
     if (!problems.isEmpty()) {
       return failure(problems);

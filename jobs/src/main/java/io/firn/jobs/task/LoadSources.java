@@ -7,6 +7,7 @@ import io.firn.core.Glob;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
 import io.firn.core.project.StoreDefinition;
 import io.firn.core.project.StorePath;
 import io.firn.core.state.Home;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,15 +36,21 @@ import java.util.stream.Stream;
 /** Finds the files that a job's run is to load, within what the job may read. */
 public record LoadSources(Supplier<Live> live, Arrivals arrivals, Home home) {
   /**
-   * Gives each file with whether it is provisional. Those that {@code done} has need not be there
-   * any more.
+   * What an order comes to.
+   *
+   * @param files each with whether it is provisional
+   * @param problems why some sources give no file, which does not hold up the others
    */
-  Map<Path, Boolean> find(LoadOrder order, Set<Path> done) throws IOException {
+  record Found(Map<Path, Boolean> files, List<Problem> problems) {}
+
+  /** The files that are {@code done} are left out, and need not be there any more. */
+  Found find(LoadOrder order, Set<Path> done) throws IOException {
     StorePath from = StorePath.parse(order.from());
     Glob written = Glob.within(root(from.store()), from.path());
     Glob allowed = written.at(FileFinder.real(written.base()));
     Set<Path> listed = new TreeSet<>();
     Set<Path> named = new LinkedHashSet<>();
+    List<Problem> problems = new ArrayList<>();
     if (order.sources().isEmpty()) {
       list(allowed, allowed.base(), listed);
     }
@@ -50,42 +58,53 @@ public record LoadSources(Supplier<Live> live, Arrivals arrivals, Home home) {
       Path path = resolve(source);
       if (!(Files.isDirectory(path) ? path.startsWith(allowed.base()) : allowed.matches(path))
           || path.startsWith(home.root())) {
-        throw new FirnException(
-            Code.NOT_AUTHORIZED,
-            Place.of(source),
-            "it is outside " + from + ", which is all that the job may read",
-            "name a file there, or widen the job's 'from'");
+        problems.add(
+            new Problem(
+                Code.NOT_AUTHORIZED,
+                Place.of(source),
+                "it is outside " + from + ", which is all that the job may read",
+                "name a file there, or widen the job's 'from'"));
       } else if (Files.isDirectory(path)) {
         list(allowed, path, listed);
-      } else if (Files.isRegularFile(path)) {
+      } else {
         named.add(path);
-      } else if (!done.contains(path)) {
-        throw new FirnException(
-            Code.NOT_FOUND,
-            Place.of(source),
-            "there is no such file",
-            "put it there, and retry the run");
       }
     }
     Map<Path, Boolean> files = new LinkedHashMap<>();
-    Sets.union(named, listed)
-        .forEach(
-            file ->
-                Stamp.of(file)
-                    .ifPresent(stamp -> files.put(file, arrivals.isProvisional(file, stamp))));
-    files.keySet().removeAll(done);
-    Set<Path> unfinished =
+    for (Path file : Sets.difference(Sets.union(named, listed), done)) {
+      Optional<Stamp> stamp = Stamp.of(file);
+      if (stamp.isEmpty()) {
+        problems.add(
+            new Problem(
+                Code.NOT_FOUND,
+                Place.of(file),
+                "there is no such file",
+                "put it there, and retry the run"));
+      } else if (!Files.isReadable(file)) {
+        problems.add(
+            new Problem(
+                Code.NOT_AUTHORIZED,
+                Place.of(file),
+                "permission is denied",
+                "give the user that runs Firn access to it, and retry the run"));
+      } else {
+        files.put(file, arrivals.isProvisional(file, stamp.get()));
+      }
+    }
+    for (Path file :
         OpenFiles.unfinished(
             Sets.filter(
-                files.keySet(), file -> listed.contains(file) || files.getOrDefault(file, false)));
-    if (!unfinished.isEmpty()) {
-      throw new FirnException(
-          Code.FILE_UNSTEADY,
-          Place.of(unfinished.iterator().next()),
-          "it ends in mid-line, and a program still has it open for writing",
-          "load it once it is whole");
+                files.keySet(),
+                file -> listed.contains(file) || files.getOrDefault(file, false)))) {
+      files.remove(file);
+      problems.add(
+          new Problem(
+              Code.FILE_UNSTEADY,
+              Place.of(file),
+              "it ends in mid-line, and a program still has it open for writing",
+              "load it once it is whole"));
     }
-    return files;
+    return new Found(files, problems);
   }
 
   /**

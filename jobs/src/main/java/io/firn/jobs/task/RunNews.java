@@ -1,6 +1,5 @@
 package io.firn.jobs.task;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import io.firn.core.Arns;
 import io.firn.core.ExactJson;
@@ -10,6 +9,7 @@ import io.firn.core.event.Alerts;
 import io.firn.core.event.Event;
 import io.firn.core.event.Events;
 import io.firn.core.project.Kind;
+import io.firn.ingest.ledger.Ledger;
 import io.firn.workflow.run.Failure;
 import io.firn.workflow.run.FullRun;
 import io.firn.workflow.run.Run;
@@ -17,6 +17,7 @@ import io.firn.workflow.run.RunStatus;
 import io.firn.workflow.run.Turn;
 import java.time.Instant;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The event and the alert that the end of a run gives rise to. */
 final class RunNews {
@@ -50,15 +51,21 @@ final class RunNews {
       return;
     }
     if (failure == null) {
-      Alerts.clear(
-          turn.sql(),
-          about(run),
-          "Run " + run.id() + " of " + run.target() + " has succeeded.",
-          turn.now());
+      Stream.of(about(run), Alert.About.of(Alert.Sort.RUN_FAILED, run.target()))
+          .distinct()
+          .forEach(
+              about ->
+                  Alerts.clear(
+                      turn.sql(),
+                      about,
+                      "Run " + run.id() + " of " + run.target() + " has succeeded.",
+                      turn.now()));
     } else if (run.kind() != Kind.JOB || !HOLDS.contains(String.valueOf(failure.error()))) {
       Alerts.raiseAgain(
           turn.sql(),
-          about(run),
+          Ledger.firstFailedIn(turn.sql(), run.id())
+              .map(file -> new Alert.About(Alert.Sort.RUN_FAILED, run.target(), file))
+              .orElse(about(run)),
           "Run "
               + run.id()
               + " of "
@@ -69,7 +76,7 @@ final class RunNews {
               + "', and go on with 'firn retry "
               + run.id()
               + "'.\n"
-              + Ascii.truncate(failure.toString(), LONGEST_CAUSE, "..."),
+              + failure.cutTo(LONGEST_CAUSE),
           depth,
           turn.now());
     }

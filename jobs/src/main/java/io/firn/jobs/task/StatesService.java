@@ -64,6 +64,7 @@ public record StatesService(Supplier<Live> live) implements Service {
           ExactJson.object()
               .put("ExecutionArn", Arns.ofExecution(target, name))
               .put("StartDate", turn.now().toEpochMilli()),
+          live.get(),
           turn);
     } catch (BadText e) {
       throw refusal("InvalidExecutionInput", "In Input, " + e.getMessage(), call);

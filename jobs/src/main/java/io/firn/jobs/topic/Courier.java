@@ -3,6 +3,7 @@ package io.firn.jobs.topic;
 import static java.util.Objects.requireNonNull;
 
 import io.firn.core.error.BadText;
+import io.firn.core.error.FirnException;
 import io.firn.core.event.Alert;
 import io.firn.core.event.Alerts;
 import io.firn.core.event.Outbox;
@@ -24,11 +25,14 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,29 +87,54 @@ public final class Courier implements Chore, AutoCloseable {
 
   private void deliver(Outbox.Recipient to, List<Outbox.Post> posts) {
     Deque<Outbox.Post> left = new ArrayDeque<>(posts);
-    List<CompletableFuture<?>> records = new ArrayList<>();
+    List<Map.Entry<Function<Turn, Integer>, CompletableFuture<Integer>>> records =
+        new ArrayList<>();
+    BiConsumer<Outbox.Post, Optional<String>> tell =
+        (post, trouble) -> {
+          Function<Turn, Integer> record = turn -> record(post, trouble.orElse(null), turn);
+          records.add(Map.entry(record, kernel.submit(record)));
+        };
+    try {
+      while (!left.isEmpty()) {
+        sendSome(to, left, tell);
+      }
+      // Until they are recorded they would be found due, and sent again and again.
+      for (Map.Entry<Function<Turn, Integer>, CompletableFuture<Integer>> record : records) {
+        for (CompletableFuture<Integer> stored = record.getValue();
+            stored.handle((done, thrown) -> thrown != null).join();
+            stored = kernel.submit(record.getKey())) {
+          Thread.sleep(Backoff.USUAL.first().toMillis());
+        }
+      }
+    } catch (InterruptedException | FirnException stopping) {
+      // What is left is still due.
+    } finally {
+      underWay.remove(to);
+    }
+  }
+
+  /**
+   * Sends over one channel until that breaks, which counts against one message. If it cannot be
+   * opened, that counts against all.
+   */
+  private void sendSome(
+      Outbox.Recipient to, Deque<Outbox.Post> left, BiConsumer<Outbox.Post, Optional<String>> tell)
+      throws InterruptedException {
+    int charged = left.size();
     try (Channel channel = open(to)) {
+      charged = 1;
       while (!left.isEmpty()) {
         Optional<String> refusal = channel.send(left.element().message());
         seams.points().accept(RunPoint.SENT);
-        records.add(record(left.remove(), refusal.orElse(null)));
+        tell.accept(left.remove(), refusal);
       }
     } catch (IOException | RuntimeException e) {
-      left.forEach(
-          post ->
-              records.add(
-                  record(
-                      post,
-                      e instanceof BadText text
-                          ? text.sentence()
-                          : String.valueOf(e.getMessage()))));
-    } catch (InterruptedException stopping) {
-      // What is left is still due.
-    } finally {
-      // Only once they are recorded, or they would be found due again.
-      CompletableFuture<Void> unused =
-          CompletableFuture.allOf(records.toArray(CompletableFuture<?>[]::new))
-              .whenComplete((done, thrown) -> underWay.remove(to));
+      for (int i = 0; i < charged && !left.isEmpty(); i++) {
+        tell.accept(
+            left.remove(),
+            Optional.of(
+                e instanceof BadText text ? text.sentence() : String.valueOf(e.getMessage())));
+      }
     }
   }
 
@@ -120,40 +149,32 @@ public final class Courier implements Chore, AutoCloseable {
             seams.clock());
   }
 
-  private CompletableFuture<?> record(Outbox.Post post, @Nullable String trouble) {
+  private static int record(Outbox.Post post, @Nullable String trouble, Turn turn) {
     Outbox.Delivery before = post.deliveries().get(0);
     int attempts = before.attempts() + 1;
     Alert.About about = Alert.About.of(Alert.Sort.DELIVERY_FAILED, before.to());
-    return kernel.submit(
-        turn -> {
-          Instant now = turn.now();
-          boolean goesOn =
-              trouble != null
-                  && now.minus(GIVE_UP_AFTER).toEpochMilli() < post.message().atMillis();
-          Outbox.update(
-              turn.sql(),
-              new Outbox.Delivery(
-                  before.number(),
-                  before.to(),
-                  attempts,
-                  goesOn ? now.plus(Backoff.USUAL.after(attempts)).toEpochMilli() : null,
-                  trouble == null ? now.toEpochMilli() : null,
-                  trouble));
-          if (trouble == null) {
-            Alerts.clear(turn.sql(), about, "Messages reach " + before.to() + " again.", now);
-          } else if (attempts >= ATTEMPTS_BEFORE_ALERT) {
-            Alerts.raise(
-                turn.sql(),
-                about,
-                "Messages do not reach "
-                    + before.to()
-                    + ": "
-                    + trouble
-                    + ". Each is tried for 3 days.",
-                now);
-          }
-          return attempts;
-        });
+    Instant now = turn.now();
+    boolean goesOn =
+        trouble != null && now.minus(GIVE_UP_AFTER).toEpochMilli() < post.message().atMillis();
+    Outbox.update(
+        turn.sql(),
+        new Outbox.Delivery(
+            before.number(),
+            before.to(),
+            attempts,
+            goesOn ? now.plus(Backoff.USUAL.after(attempts)).toEpochMilli() : null,
+            trouble == null ? now.toEpochMilli() : null,
+            trouble));
+    if (trouble == null) {
+      Alerts.clear(turn.sql(), about, "Messages reach " + before.to() + " again.", now);
+    } else if (attempts >= ATTEMPTS_BEFORE_ALERT) {
+      Alerts.raise(
+          turn.sql(),
+          about,
+          "Messages do not reach " + before.to() + ": " + trouble + ". Each is tried for 3 days.",
+          now);
+    }
+    return attempts;
   }
 
   /** Gives the messages that are under way a while to get there. */

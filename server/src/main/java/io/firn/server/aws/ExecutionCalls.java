@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableMap;
 import io.firn.core.Arns;
 import io.firn.core.ExactJson;
@@ -45,9 +47,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Step Functions' calls about executions, which are the runs of workflows, and about task tokens.
  */
-record ExecutionCalls(Orchestra orchestra, BooleanSupplier isStopping) {
+record ExecutionCalls(
+    Orchestra orchestra, BooleanSupplier isStopping, Cache<String, ObjectNode> redriven) {
   private static final Pattern ARN =
       Pattern.compile("arn:[\\w-]+:states:[^:]*:[^:]*:execution:([^:]+):([^:]+)");
+
+  ExecutionCalls(Orchestra orchestra, BooleanSupplier isStopping) {
+    this(orchestra, isStopping, CacheBuilder.newBuilder().maximumSize(10_000).build());
+  }
 
   Map<String, Operation> operations() {
     return ImmutableMap.<String, Operation>builder()
@@ -75,7 +82,7 @@ record ExecutionCalls(Orchestra orchestra, BooleanSupplier isStopping) {
         .put(
             "ListExecutions",
             new Operation("stateMachineArn statusFilter maxResults nextToken", this::list))
-        .put("RedriveExecution", new Operation("executionArn clientToken", this::redrive))
+        .put("RedriveExecution", new Operation("executionArn clientToken", this::redriveOnce))
         .put(
             "GetExecutionHistory",
             new Operation(
@@ -175,6 +182,19 @@ record ExecutionCalls(Orchestra orchestra, BooleanSupplier isStopping) {
                           "stopDate",
                           requireNonNullElse(run.endedAtMillis(), turn.now().toEpochMilli())));
             });
+  }
+
+  /** An SDK repeats a call with the same token when it has lost the answer. */
+  private ObjectNode redriveOnce(Operation.Request request) {
+    return request
+        .optional("clientToken")
+        .map(
+            token ->
+                redriven
+                    .asMap()
+                    .computeIfAbsent(
+                        request.text("executionArn") + " " + token, unused -> redrive(request)))
+        .orElseGet(() -> redrive(request));
   }
 
   private ObjectNode redrive(Operation.Request request) {

@@ -37,8 +37,8 @@ public final class Firings {
   private Firings() {}
 
   /** Stores a match with an event from the log. */
-  static void add(Statements sql, Trigger rule, Events.Stored event, Instant now) {
-    insert(sql, rule, event.id(), event.body(), null, event.depth(), dueAt(rule, now), now);
+  static void add(Statements sql, Trigger rule, Events.Stored event, int depth, Instant now) {
+    insert(sql, rule, event.id(), event.body(), null, depth, dueAt(rule, now), now);
   }
 
   /**

@@ -1,11 +1,14 @@
 package io.firn.workflow.rule;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Iterables;
+import com.google.common.base.Suppliers;
 import io.firn.core.Json;
 import io.firn.core.event.Events;
 import io.firn.core.state.Statements;
 import io.firn.workflow.run.Chore;
+import io.firn.workflow.run.Run;
 import io.firn.workflow.run.Turn;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +16,7 @@ import java.util.function.Supplier;
 
 /** Shows each new event in the log to the rules' patterns. */
 public record Router(Supplier<Map<String, Trigger>> rules) implements Chore {
-  private static final int EVENTS_PER_TURN = 2_000;
+  private static final int LENGTH_PER_TURN = 1 << 20;
 
   /** The last event that rules have seen. */
   public static long position(Statements sql) {
@@ -26,23 +29,40 @@ public record Router(Supplier<Map<String, Trigger>> rules) implements Chore {
     List<Trigger> listening =
         rules.get().values().stream().filter(rule -> rule.pattern().isPresent()).toList();
 
-    List<Events.Stored> events = Events.after(sql, position(sql), EVENTS_PER_TURN);
-    if (events.isEmpty()) {
-      return;
+    long before = position(sql);
+    long position =
+        listening.isEmpty() ? Math.max(before, Events.last(sql)) : route(before, listening, turn);
+    if (position != before) {
+      sql.run("UPDATE routing SET last_event = ?", position);
     }
-    Map<String, RuleState> states = RuleState.all(sql);
-    for (Events.Stored event :
-        Iterables.filter(events, each -> !each.addressed() && !listening.isEmpty())) {
-      JsonNode body = Json.read(event.body(), JsonNode.class);
-      for (Trigger rule : listening) {
-        RuleState state = states.get(rule.name());
-        if (state != null
-            && event.number() > state.afterEvent()
-            && rule.pattern().orElseThrow().matches(body)) {
-          Firings.add(sql, rule, event, turn.now());
-        }
+  }
+
+  /** Gives the last event that it got to. */
+  private static long route(long after, List<Trigger> listening, Turn turn) {
+    Supplier<Map<String, RuleState>> states = Suppliers.memoize(() -> RuleState.all(turn.sql()));
+    long position = after;
+    for (long length = 0; length < LENGTH_PER_TURN; ) {
+      Events.Stored event = Events.next(turn.sql(), position).orElse(null);
+      if (event == null) {
+        break;
       }
+      position = event.number();
+      length += event.body().length();
+      JsonNode body = event.addressed() ? null : Json.read(event.body(), JsonNode.class);
+      List<Trigger> matches =
+          listening.stream()
+              .filter(
+                  rule ->
+                      body != null
+                          && event.number()
+                              > requireNonNull(states.get().get(rule.name())).afterEvent()
+                          && rule.pattern().orElseThrow().matches(body))
+              .toList();
+      matches.forEach(
+          rule ->
+              Firings.add(
+                  turn.sql(), rule, event, Run.spread(event.depth(), matches.size()), turn.now()));
     }
-    sql.run("UPDATE routing SET last_event = ?", events.get(events.size() - 1).number());
+    return position;
   }
 }

@@ -45,7 +45,7 @@ final class Execution<P> {
 
   /** Takes the run from the queue, for the first time or for a retry. */
   void admit(Turn turn) {
-    run = run.with(RunStatus.RUNNING, null, null);
+    run = run.admitted(turn.now());
     deadline =
         program.timeout().map(limit -> turn.now().plus(limit).toEpochMilli()).orElse(Wait.NEVER);
     recordStart(turn);
@@ -100,9 +100,9 @@ final class Execution<P> {
   void save(Turn turn) {
     history.save(turn.sql());
     strands.save(turn.sql());
-    boolean isOver = run.status().isOver();
+
     long wakeAt =
-        isOver
+        run.status() != RunStatus.RUNNING
             ? Wait.NEVER
             : strands.hasReady()
                 ? turn.now().toEpochMilli()
@@ -111,7 +111,7 @@ final class Execution<P> {
         turn.sql(),
         run,
         history,
-        isOver ? null : strands.root().map(this::reason).orElse(null),
+        strands.root().filter(Strand::isLive).map(this::reason).orElse(null),
         deadline,
         wakeAt,
         strands.hasOutsideWork());
@@ -138,7 +138,7 @@ final class Execution<P> {
           .ifPresentOrElse(
               full -> finish(RunStatus.FAILED, full, turn),
               () -> carryOut(strand, decision.apply(strand.position(), scene(strand, turn)), turn));
-    } catch (RuntimeException | StackOverflowError e) {
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
       // A fault that one run sets off must not hold up the others.
       if (StateDatabase.isFailure(e) || run.status().isOver()) {
         throw e;
@@ -152,24 +152,31 @@ final class Execution<P> {
       end(strand, end.ending(), turn);
       return;
     }
-    strands.dropBranches(strand);
     if (move instanceof Move.Go<P> go) {
-      strand.position = go.to();
+      moveTo(strand, go.to());
       strands.set(strand, new Wait.Ready());
     } else if (move instanceof Move.Sleep<P> sleep) {
-      strand.position = sleep.to();
+      moveTo(strand, sleep.to());
       strands.set(
           strand,
           sleep.until().isAfter(turn.now())
               ? new Wait.Asleep(sleep.until().plusNanos(999_999).toEpochMilli(), sleep.reason())
               : new Wait.Ready());
     } else if (move instanceof Move.Ask<P> ask) {
-      strand.position = ask.to();
+      moveTo(strand, ask.to());
       calls.begin(strand, ask.call(), turn);
     } else if (move instanceof Move.Fork<P> fork) {
+      strands.dropBranches(strand);
       strand.position = fork.to();
       strand.fan = new Fan<>(fork.branches());
       strands.set(strand, new Wait.Forked());
+    }
+  }
+
+  private void moveTo(Strand<P> strand, P position) {
+    strand.position = position;
+    if (program.forkOf(position).isEmpty()) {
+      strands.dropBranches(strand);
     }
   }
 
@@ -221,8 +228,8 @@ final class Execution<P> {
 
   private void abandon(Strand<P> strand, boolean tellsProgram, Turn turn) {
     if (strand.isLive()) {
-      if (strand.fan != null) {
-        strand.fan.children.forEach(child -> abandon(child, tellsProgram, turn));
+      if (strand.wait instanceof Wait.Forked) {
+        strand.fan().children.forEach(child -> abandon(child, tellsProgram, turn));
       }
       if (tellsProgram) {
         program.abandon(strand.position(), scene(strand, turn));
@@ -233,14 +240,16 @@ final class Execution<P> {
   }
 
   private void resume(Strand<P> strand) {
-    strand.position = program.resume(strand.position(), rewinds);
-    if (strand.fan != null) {
-      strand.fan.children.stream()
+    P position = program.resume(strand.position(), rewinds);
+    moveTo(strand, position);
+    boolean isFork = program.forkOf(position).filter(position::equals).isPresent();
+    if (isFork) {
+      strand.fan().children.stream()
           .filter(Strand::hasFailed)
           .forEach(child -> strands.set(child, new Wait.Abandoned()));
-      strand.fan.recount();
+      strand.fan().recount();
     }
-    strands.set(strand, strand.fan == null ? new Wait.Ready() : new Wait.Forked());
+    strands.set(strand, isFork ? new Wait.Forked() : new Wait.Ready());
   }
 
   private void finish(RunStatus status, Ending ending, Turn turn) {
@@ -260,9 +269,7 @@ final class Execution<P> {
         "Execution" + CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, status.inAws()),
         details,
         false);
-    run =
-        run.with(
-            status, turn.now().toEpochMilli(), ending instanceof Failure failure ? failure : null);
+    run = run.ended(status, turn.now(), ending instanceof Failure failure ? failure : null);
     save(turn);
     turn.ended(new FullRun(run, input, output));
   }
@@ -283,9 +290,9 @@ final class Execution<P> {
               ? "run " + calling.child()
               : calling.outside() ? calling.call().service() + " to finish" : "its task token");
     }
-    return strand.fan == null
-        ? step
-        : step + ": " + strand.fan.ended() + " of " + strand.fan.branches.count() + " done";
+    return strand.wait instanceof Wait.Forked
+        ? step + ": " + strand.fan().ended() + " of " + strand.fan().branches.count() + " done"
+        : step;
   }
 
   Scene<P> scene(Strand<P> strand, Turn turn) {

@@ -3,6 +3,7 @@ package io.firn.workflow.run;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.firn.core.state.Statements;
+import java.time.Duration;
 import java.util.Optional;
 
 /**
@@ -11,13 +12,13 @@ import java.util.Optional;
 final class Executions {
   private static final int BUDGET = 64 << 20;
   private static final int STRAND_WEIGHT = 2_000;
+  private static final int WIDE_FROM_STRANDS = 100;
 
   private final Programs programs;
   private final Cache<String, Program<?>> compiled =
       CacheBuilder.newBuilder().maximumSize(1_000).build();
 
-  // No run may outweigh the budget, or the largest would be read again for each of its steps.
-  private final Cache<Long, Execution<?>> recent =
+  private final Cache<Long, Execution<?>> narrow =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
           .maximumWeight(BUDGET)
@@ -26,16 +27,23 @@ final class Executions {
                   (int)
                       Math.min(
                           BUDGET / 8,
-                          4 * Math.min(run.history.bytes(), BUDGET)
-                              + (long) STRAND_WEIGHT * run.strands.size()))
+                          4 * run.history.bytes() + (long) STRAND_WEIGHT * run.strands.size()))
           .build();
+
+  /**
+   * These stay for as long as they are at work, since reading all their strands for each step would
+   * take quadratic time.
+   */
+  private final Cache<Long, Execution<?>> wide =
+      CacheBuilder.newBuilder().expireAfterAccess(Duration.ofSeconds(30)).build();
 
   Executions(Programs programs) {
     this.programs = programs;
   }
 
   Optional<Execution<?>> remembered(long id) {
-    return Optional.ofNullable(recent.getIfPresent(id));
+    return Optional.<Execution<?>>ofNullable(narrow.getIfPresent(id))
+        .or(() -> Optional.ofNullable(wide.getIfPresent(id)));
   }
 
   Execution<?> read(Runs.Stored stored, Statements sql) {
@@ -51,14 +59,18 @@ final class Executions {
   }
 
   void remember(Execution<?> execution) {
-    recent.put(execution.run().id(), execution);
+    forget(execution.run().id());
+    (execution.strands.size() < WIDE_FROM_STRANDS ? narrow : wide)
+        .put(execution.run().id(), execution);
   }
 
   void forget(long id) {
-    recent.invalidate(id);
+    narrow.invalidate(id);
+    wide.invalidate(id);
   }
 
   void forgetAll() {
-    recent.invalidateAll();
+    narrow.invalidateAll();
+    wide.invalidateAll();
   }
 }

@@ -3,6 +3,7 @@ package io.firn.workflow.run;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
 import io.firn.core.error.Problem;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -24,7 +25,15 @@ public record Failure(@Nullable String error, @Nullable String cause) implements
   public static Failure of(Throwable thrown, String otherwise) {
     return thrown instanceof FailureException known
         ? known.failure()
-        : new Failure(otherwise, Problem.of(thrown).get(0).render());
+        : thrown instanceof OutOfMemoryError
+            ? new Failure(DATA_LIMIT, "A value is too large for the memory.")
+            : new Failure(otherwise, Problem.of(thrown).get(0).render());
+  }
+
+  public Failure cutTo(int length) {
+    return new Failure(
+        error == null ? null : Ascii.truncate(error, length, "..."),
+        cause == null ? null : Ascii.truncate(cause, length, "..."));
   }
 
   /** Adds the error and the cause, as far as there are any, under these keys. */
@@ -37,6 +46,9 @@ public record Failure(@Nullable String error, @Nullable String cause) implements
 
   @Override
   public String toString() {
-    return Stream.of(error, cause).filter(Objects::nonNull).collect(joining(": "));
+    // A problem of Firn's own names its code itself.
+    return Stream.of(String.valueOf(cause).contains("[" + error + "]") ? null : error, cause)
+        .filter(Objects::nonNull)
+        .collect(joining(": "));
   }
 }

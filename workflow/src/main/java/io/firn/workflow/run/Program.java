@@ -33,6 +33,14 @@ public interface Program<P> {
    */
   P resume(P at, boolean rewinds);
 
+  /**
+   * The position itself if it is a fork, or else the last fork if a retry may go back to its
+   * branches.
+   */
+  default Optional<P> forkOf(P position) {
+    return Optional.empty();
+  }
+
   /** Where a branch of a fork starts. */
   default P branch(P fork) {
     throw new UnsupportedOperationException("this program has no forks");

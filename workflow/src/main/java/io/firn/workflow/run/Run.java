@@ -1,5 +1,7 @@
 package io.firn.workflow.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.firn.core.project.Kind;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One run of a job or a workflow.
  *
  * @param name unique among the runs of its target
+ * @param admittedAtMillis when it last left the queue
  * @param waiting what a running one waits for
  */
 public record Run(
@@ -18,6 +21,7 @@ public record Run(
     Origin origin,
     RunStatus status,
     long startedAtMillis,
+    @Nullable Long admittedAtMillis,
     @Nullable Long endedAtMillis,
     @Nullable Failure failure,
     @Nullable String waiting,
@@ -46,7 +50,9 @@ public record Run(
 
   /** The depth of what this run sets off now. A chain that takes its time may go on for ever. */
   public int nextDepth(Instant now) {
-    return now.toEpochMilli() - startedAtMillis < QUICK_MILLIS ? origin.depth + 1 : 0;
+    return now.toEpochMilli() - requireNonNullElse(admittedAtMillis, startedAtMillis) < QUICK_MILLIS
+        ? origin.depth + 1
+        : 0;
   }
 
   public Run waitingFor(String reason) {
@@ -58,6 +64,7 @@ public record Run(
         origin,
         status,
         startedAtMillis,
+        admittedAtMillis,
         endedAtMillis,
         failure,
         reason,
@@ -65,16 +72,42 @@ public record Run(
         retriedAtMillis);
   }
 
-  Run with(RunStatus next, @Nullable Long ended, @Nullable Failure cause) {
+  /**
+   * The depth of each of several things that one sets off. A loop that branches is caught before it
+   * has made more than about 100,000 runs.
+   */
+  public static int spread(int depth, int ways) {
+    return depth + 6 * (Integer.SIZE - Integer.numberOfLeadingZeros(ways - 1));
+  }
+
+  Run admitted(Instant now) {
     return new Run(
         id,
         kind,
         target,
         name,
         origin,
-        next,
+        RunStatus.RUNNING,
         startedAtMillis,
-        ended,
+        now.toEpochMilli(),
+        null,
+        null,
+        null,
+        retries,
+        retriedAtMillis);
+  }
+
+  Run ended(RunStatus how, Instant now, @Nullable Failure cause) {
+    return new Run(
+        id,
+        kind,
+        target,
+        name,
+        origin,
+        how,
+        startedAtMillis,
+        admittedAtMillis,
+        now.toEpochMilli(),
         cause,
         null,
         retries,

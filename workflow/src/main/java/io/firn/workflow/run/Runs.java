@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Runs {
   private static final String COLUMNS =
       "id, kind, target, name, rule, file, parent, parent_call, depth, status, started_at,"
-          + " ended_at, failure, waiting, retries, retried_at";
+          + " ended_at, failure, waiting, retries, retried_at, admitted_at";
 
   /**
    * Which runs to list, the newest first.
@@ -80,6 +80,7 @@ public final class Runs {
         origin,
         RunStatus.QUEUED,
         now.toEpochMilli(),
+        null,
         null,
         null,
         null,
@@ -182,11 +183,11 @@ public final class Runs {
         row ->
             new Stored(
                 run(row),
-                row.getString(17),
-                Payload.stored(row.getString(18)),
-                row.getBoolean(19),
-                row.getLong(20),
-                new History(id, row.getLong(21), row.getLong(22))),
+                row.getString(18),
+                Payload.stored(row.getString(19)),
+                row.getBoolean(20),
+                row.getLong(21),
+                new History(id, row.getLong(22), row.getLong(23))),
         id);
   }
 
@@ -210,8 +211,9 @@ public final class Runs {
         run.id());
   }
 
-  static void markRunning(Statements sql, long id) {
-    sql.run("UPDATE runs SET status = 'running' WHERE id = ?", id);
+  static void markRunning(Statements sql, long id, Instant now) {
+    sql.run(
+        "UPDATE runs SET status = 'running', admitted_at = ? WHERE id = ?", now.toEpochMilli(), id);
   }
 
   static void markEnded(Statements sql, FullRun ended) {
@@ -255,6 +257,7 @@ public final class Runs {
             row.getInt("depth")),
         Choice.parse(RunStatus.class, row.getString("status")),
         row.getLong("started_at"),
+        Statements.longOrNull(row, "admitted_at"),
         Statements.longOrNull(row, "ended_at"),
         failure == null ? null : Json.read(failure, Failure.class),
         row.getString("waiting"),

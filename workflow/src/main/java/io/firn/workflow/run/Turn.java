@@ -28,7 +28,7 @@ public final class Turn {
   /** Bounds on one turn, so that commands never wait long for the next. */
   private static final int MAX_RUNS = 256;
 
-  private static final int MAX_MOVES = 4_000;
+  private static final long MAX_NANOS = 50_000_000;
   private static final long MAX_BYTES = 32 << 20;
 
   /** How many moves a run makes before the next has a go. */
@@ -45,6 +45,7 @@ public final class Turn {
   /** What one run does to another waits here, so that neither is changed in mid-move. */
   private final Deque<Runnable> deferred = new ArrayDeque<>();
 
+  private final long startedNanos = System.nanoTime();
   private int moves;
   private long bytes;
   private int admitted;
@@ -176,7 +177,7 @@ public final class Turn {
   }
 
   private boolean hasRoom() {
-    return moves < MAX_MOVES && bytes < MAX_BYTES;
+    return moves == 0 || (bytes < MAX_BYTES && System.nanoTime() - startedNanos < MAX_NANOS);
   }
 
   private void advance(Execution<?> run) {
@@ -219,7 +220,7 @@ public final class Turn {
           execution(id)
               .ifPresent(
                   run -> {
-                    Runs.markRunning(sql, id);
+                    Runs.markRunning(sql, id, now);
                     run.admit(this);
                   });
         }
@@ -259,9 +260,7 @@ public final class Turn {
       }
       ended(
           new FullRun(
-              stored
-                  .run()
-                  .with(RunStatus.FAILED, now.toEpochMilli(), Failure.of(e, Failure.RUNTIME)),
+              stored.run().ended(RunStatus.FAILED, now, Failure.of(e, Failure.RUNTIME)),
               stored.input(),
               null));
       return Optional.empty();

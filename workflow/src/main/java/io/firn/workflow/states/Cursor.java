@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param entry the history's entry for entering the state
  * @param retries how often each of the state's retriers has been used
  * @param items what a Map or Parallel state hands to its branches
- * @param caught the state whose error was last caught, as it was entered
+ * @param caught where a caught error came from, until the strand has recovered from it
  */
 public record Cursor(
     String state,
@@ -57,17 +57,21 @@ public record Cursor(
         state, next, input, variables, enteredAtMillis, entry, nextRetries, nextItems, caught);
   }
 
-  /** This one, remembering that its own state's error is being caught. */
-  Cursor catching() {
+  Cursor withCaught(@Nullable Cursor cause) {
     return new Cursor(
-        state,
-        phase,
-        input,
-        variables,
-        enteredAtMillis,
-        entry,
-        retries,
-        items,
-        new Cursor(state, Phase.ARRIVING, input, variables, 0, 0, List.of(), null, null));
+        state, phase, input, variables, enteredAtMillis, entry, retries, items, cause);
+  }
+
+  /** Where a retry takes this one up. A fork keeps its branches. */
+  Cursor again() {
+    return switch (phase) {
+      case BRANCHING -> this;
+      case FORKED -> with(Phase.FORKED, List.of(), items);
+      default -> afresh();
+    };
+  }
+
+  Cursor afresh() {
+    return with(Phase.ARRIVING, List.of(), null);
   }
 }

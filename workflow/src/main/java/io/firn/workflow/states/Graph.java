@@ -3,6 +3,7 @@ package io.firn.workflow.states;
 import com.google.common.base.Strings;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
+import com.google.common.collect.Multimaps;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Words;
 import java.util.ArrayDeque;
@@ -16,19 +17,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the states of a machine or of one branch, and checks the ways between them. */
 final class Graph {
-  /** What the graphs of one definition share. */
+  /**
+   * What the graphs of one definition share.
+   *
+   * @param hopeful the states from which a branch can still succeed
+   */
   record Whole(
       boolean jsonata,
       boolean express,
       Map<String, State> states,
+      Set<String> hopeful,
       List<StateMachine.Reference> references) {}
 
   final Whole whole;
 
   private final List<String> names;
   private final Multimap<String, String> links = HashMultimap.create();
+  private final Set<String> successes = new HashSet<>();
   private String current = "";
-  private boolean hasEnd;
+  private boolean hasFail;
   private boolean broken;
 
   private Graph(Whole whole, List<String> names) {
@@ -83,7 +90,9 @@ final class Graph {
           "give it either a Next state or \"End\": true");
       broken = true;
     }
-    hasEnd |= ends;
+    if (ends) {
+      successes.add(current);
+    }
     return link(fields, "Next");
   }
 
@@ -110,7 +119,10 @@ final class Graph {
   }
 
   private State state(String type, Fields fields) {
-    hasEnd |= type.matches("Succeed|Fail");
+    hasFail |= type.equals("Fail");
+    if (type.equals("Succeed")) {
+      successes.add(current);
+    }
     State.Behaviour behaviour =
         switch (type) {
           case "Task" -> TaskState.read(fields, this);
@@ -134,10 +146,8 @@ final class Graph {
 
   /** A broken link would make these only echoes of itself. */
   private void checkWays(Fields all) {
-    Set<String> reached = new HashSet<>();
-    for (Deque<String> open = new ArrayDeque<>(List.of("")); !open.isEmpty(); ) {
-      links.get(open.pop()).stream().filter(reached::add).forEach(open::push);
-    }
+    Set<String> reached = reach(Set.of(""), links);
+    whole.hopeful.addAll(reach(successes, Multimaps.invertFrom(links, HashMultimap.create())));
     names.stream()
         .filter(name -> !broken && !reached.contains(name))
         .forEach(
@@ -146,8 +156,16 @@ final class Graph {
                     name,
                     "nothing leads to the state " + Words.quote(name),
                     "name it in a Next, or remove it"));
-    if (!hasEnd && !broken) {
+    if (!hasFail && successes.isEmpty() && !broken) {
       all.report(all.at, "no state ends the run", "add a Succeed or Fail state, or \"End\": true");
     }
+  }
+
+  private static Set<String> reach(Set<String> starts, Multimap<String, String> ways) {
+    Set<String> reached = new HashSet<>(starts);
+    for (Deque<String> open = new ArrayDeque<>(starts); !open.isEmpty(); ) {
+      ways.get(open.pop()).stream().filter(reached::add).forEach(open::push);
+    }
+    return reached;
   }
 }

@@ -157,6 +157,7 @@ enum Intrinsic {
     StringBuilder text = new StringBuilder(pieces.get(0));
     for (int i = 0; i < values.size(); i++) {
       text.append(ExactJson.plain(values.get(i))).append(pieces.get(i + 1));
+      checkArgument(text.length() <= Payload.MAX_LENGTH, "the result is longer than 16 MiB");
     }
     return TextNode.valueOf(text.toString());
   }

@@ -31,7 +31,7 @@ record JsonataFormula(String text, Jsonata expression, Set<String> names) implem
   static final String ERROR = "States.QueryEvaluationError";
 
   private static final Pattern NAME = Pattern.compile("\\$(" + Exit.VARIABLE + ")");
-  private static final long TIMEOUT_MILLIS = 3_000;
+
   private static final int MAX_DEPTH = 300;
   private static final Map<String, Intrinsic> ADDED =
       Map.of(
@@ -73,8 +73,14 @@ record JsonataFormula(String text, Jsonata expression, Set<String> names) implem
 
   @Override
   public JsonNode evaluate(Bindings bindings) {
+    return text.contains("/") || names.contains("eval")
+        ? Watchdog.watch(() -> run(bindings), ERROR)
+        : run(bindings);
+  }
+
+  private JsonNode run(Bindings bindings) {
     Jsonata.Frame frame = expression.createFrame();
-    frame.setRuntimeBounds(TIMEOUT_MILLIS, MAX_DEPTH);
+    frame.setRuntimeBounds(Watchdog.LIMIT.toMillis(), MAX_DEPTH);
     for (String name : names) {
       bindings
           .variables()
@@ -119,7 +125,7 @@ record JsonataFormula(String text, Jsonata expression, Set<String> names) implem
           default ->
               Optional.ofNullable(ADDED.get(name))
                   .map(intrinsic -> function(given -> call(intrinsic, given)))
-                  .orElse(null);
+                  .orElse(JsonataStrings.FUNCTIONS.get(name));
         });
   }
 

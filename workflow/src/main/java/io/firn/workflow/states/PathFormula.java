@@ -69,7 +69,12 @@ record PathFormula(String text, String root, JsonPath path) implements Formula {
   }
 
   Optional<JsonNode> find(Bindings bindings) {
-    return source(bindings).flatMap(this::findIn);
+    return source(bindings)
+        .flatMap(
+            source ->
+                text.contains("=~")
+                    ? Watchdog.watch(() -> findIn(source), Failure.RUNTIME)
+                    : findIn(source));
   }
 
   private Optional<JsonNode> findIn(JsonNode source) {

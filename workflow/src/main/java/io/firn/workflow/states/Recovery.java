@@ -96,10 +96,7 @@ record Recovery(List<Retrier> retriers, List<Catcher> catchers) {
     return catchers.stream()
         .filter(catcher -> matches(catcher.errors, failure))
         .findFirst()
-        .map(
-            catcher ->
-                catcher.exit.take(
-                    visit.at(visit.cursor().catching()), error, visit.raw().withError(error)));
+        .map(catcher -> catcher.exit.take(visit.catching(), error, visit.raw().withError(error)));
   }
 
   private static boolean matches(List<String> names, Failure failure) {

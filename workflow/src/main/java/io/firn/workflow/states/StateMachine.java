@@ -22,9 +22,12 @@ import io.firn.workflow.run.Success;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A definition in Amazon States Language, as a program for the kernel. */
 public final class StateMachine implements Program<Cursor> {
@@ -53,6 +56,7 @@ public final class StateMachine implements Program<Cursor> {
             fields.jsonata,
             workflow.type() == WorkflowDefinition.Type.EXPRESS,
             new HashMap<>(),
+            new HashSet<>(),
             new ArrayList<>());
     this.timeout =
         fields.read("TimeoutSeconds", Shape.POSITIVE).map(seconds -> Duration.ofSeconds(seconds));
@@ -104,13 +108,14 @@ public final class StateMachine implements Program<Cursor> {
       case ARRIVING ->
           attempt(
               visit.at(
-                  at.entered(
-                      scene.now().toEpochMilli(),
-                      visit.record(
-                          "Entered",
-                          ExactJson.object()
-                              .put("name", at.state())
-                              .put("input", at.input().text())))));
+                  at.withCaught(stillCaught(at))
+                      .entered(
+                          scene.now().toEpochMilli(),
+                          visit.record(
+                              "Entered",
+                              ExactJson.object()
+                                  .put("name", at.state())
+                                  .put("input", at.input().text())))));
       case RETRYING -> attempt(visit);
       default -> leave(visit, () -> visit.effective().data());
     };
@@ -165,14 +170,16 @@ public final class StateMachine implements Program<Cursor> {
   /** A Fail state would only fail again, so a rewind goes back to the error that led there. */
   @Override
   public Cursor resume(Cursor at, boolean rewinds) {
-    if (rewinds && at.caught() != null && state(at).type().equals("Fail")) {
-      return at.caught();
-    }
-    return switch (at.phase()) {
-      case BRANCHING -> at;
-      case FORKED -> at.with(Cursor.Phase.FORKED, List.of(), at.items());
-      default -> at.with(Cursor.Phase.ARRIVING, List.of(), null);
-    };
+    return rewinds && at.caught() != null && state(at).type().equals("Fail")
+        ? at.caught()
+        : at.again();
+  }
+
+  @Override
+  public Optional<Cursor> forkOf(Cursor position) {
+    return Stream.of(position, position.caught())
+        .filter(at -> at != null && at.phase() == Cursor.Phase.FORKED)
+        .findFirst();
   }
 
   State state(Cursor at) {
@@ -181,6 +188,19 @@ public final class StateMachine implements Program<Cursor> {
 
   String roleArn() {
     return roleArn;
+  }
+
+  /**
+   * A strand has recovered once it does more work that may end well. A new fork takes the place of
+   * the caught one's branches.
+   */
+  private @Nullable Cursor stillCaught(Cursor at) {
+    Cursor caught = at.caught();
+    State.Behaviour next = state(at).behaviour();
+    boolean works = next instanceof TaskState || next instanceof State.Forking;
+    return caught == null || (works && whole.hopeful().contains(at.state()))
+        ? null
+        : next instanceof State.Forking ? caught.afresh() : caught;
   }
 
   private Visit visit(Cursor at, Scene<Cursor> scene) {

@@ -28,6 +28,14 @@ record Visit(State state, Cursor cursor, Scene<Cursor> scene, StateMachine machi
     return new Visit(state, other, scene, machine);
   }
 
+  /**
+   * This visit, about to have its error caught. One that comes while an earlier is being reported
+   * does not take its place.
+   */
+  Visit catching() {
+    return cursor.caught() == null ? at(cursor.withCaught(cursor.again())) : this;
+  }
+
   /** What formulas see of the state's raw input. */
   Bindings raw() {
     return new Bindings(

@@ -119,6 +119,11 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
+    // With a smaller common pool, the JDK starts a thread for each HTTP answer.
+    System.getProperties()
+        .putIfAbsent(
+            "java.util.concurrent.ForkJoinPool.common.parallelism",
+            Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
     System.exit(new Main(Shell.ofProcess(), Seams.real()).run(arguments));
   }
 

@@ -9,6 +9,7 @@ import io.firn.core.error.Words;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +32,7 @@ final class Graph {
 
   final Whole whole;
 
-  private final List<String> names;
+  private final Set<String> names;
   private final Multimap<String, String> links = HashMultimap.create();
   private final Set<String> successes = new HashSet<>();
   private String current = "";
@@ -40,7 +41,7 @@ final class Graph {
 
   private Graph(Whole whole, List<String> names) {
     this.whole = whole;
-    this.names = names;
+    this.names = new LinkedHashSet<>(names);
   }
 
   /** Adds the states to the whole, and gives the first one's name. */

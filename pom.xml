@@ -98,6 +98,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>net.thisptr</groupId>
+        <artifactId>jackson-jq</artifactId>
+        <version>1.6.0</version>
+      </dependency>
+      <dependency>
         <groupId>com.dashjoin</groupId>
         <artifactId>jsonata</artifactId>
         <version>0.9.10</version>

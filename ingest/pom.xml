@@ -38,5 +38,9 @@
       <groupId>org.dhatim</groupId>
       <artifactId>fastexcel-reader</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.thisptr</groupId>
+      <artifactId>jackson-jq</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -55,6 +55,7 @@ public final class Main {
           StopCommand.class,
           PauseCommand.class,
           PauseCommand.Resume.class,
+          FlushCommand.class,
           BackfillCommand.class,
           EventsCommand.class,
           ExplainCommand.class,

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Streams;
+import io.firn.core.TableName;
 import io.firn.core.error.Words;
 import io.firn.core.project.Plan;
 import io.firn.engine.QueryStats;
 import io.firn.ingest.Receipt;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.ledger.Outcome;
+import io.firn.ingest.stream.StreamStatus;
 import io.firn.jobs.Status;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -18,6 +20,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Results in words. */
@@ -181,6 +184,7 @@ final class Reports {
                   ? ""
                   : ", last changed " + time(table.committedAtMillis())));
     }
+    status.streams().forEach(stream -> lines.addAll(stream(stream)));
     status.rules().forEach(rule -> lines.addAll(rule(rule)));
     Status.Open runs = status.runs();
     if (runs.running() + runs.queued() > 0) {
@@ -211,6 +215,34 @@ final class Reports {
       requireNonNull(load.problem()).render().lines().forEach(line -> lines.add("  " + line));
     }
     return lines;
+  }
+
+  static List<String> stream(StreamStatus stream) {
+    return Stream.concat(
+            Stream.of(
+                "Stream "
+                    + stream.name()
+                    + " into "
+                    + stream.into().stream().map(TableName::toString).collect(joining(", "))
+                    + (stream.paused() ? ", paused" : "")
+                    + String.format(
+                        Locale.ROOT,
+                        ": %,d accepted%s = %,d written + %,d rejected + %,d dropped + %,d lagging;"
+                            + " its log holds %s",
+                        stream.accepted(),
+                        stream.added() == 0
+                            ? ""
+                            : String.format(
+                                Locale.ROOT, " + %,d unpacked or split off", stream.added()),
+                        stream.written(),
+                        stream.rejected(),
+                        stream.dropped(),
+                        stream.lag(),
+                        Words.count(stream.logBytes(), "byte"))),
+            Stream.ofNullable(stream.trouble())
+                .flatMap(trouble -> ("It cannot deliver: " + trouble.render()).lines())
+                .map(line -> "  " + line))
+        .toList();
   }
 
   static List<String> rule(Status.Rule rule) {

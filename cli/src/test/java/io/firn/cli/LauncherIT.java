@@ -75,9 +75,7 @@ class LauncherIT {
     Process server = serve();
     await()
         .atMost(Duration.ofMinutes(1))
-        .until(
-            () ->
-                run("status").contains("0 files waiting") && run("status").contains("1,200 rows"));
+        .until(() -> run("status").matches("(?s)(?!.*(waiting|Runs:)).*1,200 rows.*"));
     server.destroy();
 
     assertThat(server.waitFor()).isZero();

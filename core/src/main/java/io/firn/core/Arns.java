@@ -21,6 +21,10 @@ public final class Arns {
     return of("states", "stateMachine:" + name);
   }
 
+  public static String ofStream(String name) {
+    return of("firehose", "deliverystream/" + name);
+  }
+
   public static String ofExecution(String stateMachine, String name) {
     return of("states", "execution:" + stateMachine + ":" + name);
   }

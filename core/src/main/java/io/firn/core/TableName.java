@@ -23,7 +23,9 @@ public record TableName(String database, String table) implements Comparable<Tab
     if (!parts.matches()) {
       throw new BadText(
           Words.quote(text) + " is not a table's name",
-          "write DATABASE.TABLE in letters, digits and underscores, such as sales.orders");
+          FORM.matcher(text.replace('-', '_')).matches()
+              ? "did you mean " + Words.quote(text.replace('-', '_')) + "?"
+              : "write DATABASE.TABLE in letters, digits and underscores, such as sales.orders");
     }
     if (parts.group(1).equals(SYSTEM_DATABASE)) {
       throw new BadText("the database 'firn' holds Firn's own tables", "choose another database");
@@ -34,6 +36,11 @@ public record TableName(String database, String table) implements Comparable<Tab
   /** The table of this one's bad rows. */
   public TableName rejects() {
     return new TableName(database, table + "_rejects");
+  }
+
+  /** The table of the keys that records had and this one lacks. */
+  public TableName extras() {
+    return new TableName(database, table + "_extras");
   }
 
   @Override

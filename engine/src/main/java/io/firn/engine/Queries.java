@@ -70,13 +70,17 @@ public final class Queries {
   }
 
   /**
-   * Rows that are written and not yet committed, which a query can name {@code primary}.
+   * Rows that are written and not yet committed, under a name that a query can use.
    *
    * @param onlyLoad the one load to show
    * @param asOneLoad whether to show every row with the load 0
    */
   public record Draft(
-      Layout layout, List<NewFile> files, @Nullable Long onlyLoad, boolean asOneLoad) {
+      TableName name,
+      Layout layout,
+      List<NewFile> files,
+      @Nullable Long onlyLoad,
+      boolean asOneLoad) {
     private String sql() {
       String rows = ScanSql.rows(layout, files);
       if (asOneLoad) {
@@ -134,11 +138,12 @@ public final class Queries {
 
     @Override
     public Optional<List<Field>> columns(TableName name) {
-      if (draft != null && name.equals(Quality.PRIMARY)) {
+      if (draft != null && name.equals(draft.name)) {
         return Optional.of(
             Stream.concat(
                     draft.layout.definition().fields().stream(),
-                    Stream.of(new Field(TableDefinition.LOAD_COLUMN, BIGINT)))
+                    Stream.of(new Field(TableDefinition.LOAD_COLUMN, BIGINT))
+                        .filter(unused -> name.equals(Quality.PRIMARY)))
                 .toList());
       }
       return Optional.ofNullable(systemTables.get(name))
@@ -206,7 +211,7 @@ public final class Queries {
     }
 
     private String plan(Pushdown.Filter filter, DuckDb db) {
-      if (draft != null && filter.scan().table().equals(Quality.PRIMARY)) {
+      if (draft != null && filter.scan().table().equals(draft.name)) {
         draft.files.forEach(file -> allow(file.path()));
         return draft.sql();
       }

@@ -1,9 +1,12 @@
 package io.firn.engine;
 
+import static io.firn.core.type.Scalar.BINARY;
 import static io.firn.core.type.Scalar.BOOLEAN;
+import static io.firn.core.type.Scalar.TIMESTAMPTZ;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,8 +14,12 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.firn.core.Json;
 import io.firn.core.type.ArrayType;
 import io.firn.core.type.DataType;
+import io.firn.core.type.DecimalType;
 import io.firn.core.type.MapType;
 import io.firn.core.type.StructType;
+import java.math.BigDecimal;
+import java.util.Base64;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the text that {@link Rendering} gave a value. */
@@ -55,15 +62,7 @@ public final class ResultValues {
     }
     if (type.isNested()) {
       ObjectNode object = nodes.objectNode();
-      node.forEachEntry(
-          (key, value) ->
-              object.set(
-                  key,
-                  typed(
-                      value,
-                      type instanceof MapType map
-                          ? map.value()
-                          : ((StructType) type).find(key).orElseThrow().type())));
+      node.forEachEntry((key, value) -> object.set(key, typed(value, partType(type, key))));
       return object;
     }
     if (type.isFloating()) {
@@ -74,5 +73,38 @@ public final class ResultValues {
       return nodes.numberNode(Long.parseLong(node.asText()));
     }
     return type == BOOLEAN ? nodes.booleanNode(Boolean.parseBoolean(node.asText())) : node;
+  }
+
+  /** A value as a JSON file would hold it, for the rules that read files. */
+  public static JsonNode asInFile(JsonNode value, DataType type) {
+    if (value.isNull()) {
+      return value;
+    }
+    if (type instanceof ArrayType array) {
+      return JsonNodeFactory.instance
+          .arrayNode()
+          .addAll(value.valueStream().map(element -> asInFile(element, array.element())).toList());
+    }
+    if (type.isNested()) {
+      ObjectNode object = JsonNodeFactory.instance.objectNode();
+      value.forEachEntry((key, part) -> object.set(key, asInFile(part, partType(type, key))));
+      return object;
+    }
+    if (type instanceof DecimalType) {
+      return new DecimalNode(new BigDecimal(value.asText()));
+    }
+    return type == TIMESTAMPTZ
+        ? TextNode.valueOf(value.asText().replace(" UTC", "Z"))
+        : type == BINARY
+            ? TextNode.valueOf(
+                Base64.getEncoder()
+                    .encodeToString(HexFormat.ofDelimiter(" ").parseHex(value.asText())))
+            : value;
+  }
+
+  private static DataType partType(DataType type, String key) {
+    return type instanceof MapType map
+        ? map.value()
+        : ((StructType) type).find(key).orElseThrow().type();
   }
 }

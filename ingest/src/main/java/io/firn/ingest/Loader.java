@@ -9,12 +9,15 @@ import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
 import io.firn.core.project.LoadOptions;
+import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Home;
 import io.firn.core.state.Scratch;
+import io.firn.engine.EngineException;
 import io.firn.ingest.ledger.Debt;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
+import io.firn.ingest.ledger.Parcel;
 import io.firn.ingest.write.Workshop;
 import io.firn.lake.Lake;
 import java.io.IOException;
@@ -23,8 +26,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Loads files into tables, each once; loads rejects again; and takes loads out. */
 public final class Loader {
@@ -110,6 +115,27 @@ public final class Loader {
     rounds.add(result);
     if (!result.deferred().isEmpty()) {
       load(request, result.deferred(), rounds, progress);
+    }
+  }
+
+  /**
+   * Loads a stream's parcel once, or gives what is wrong with it as a whole.
+   *
+   * @param fixed the columns that the table must have, if it is one of Firn's own
+   */
+  public Optional<Problem> deliver(
+      Parcel parcel, Path content, LoadOptions options, @Nullable TableDefinition fixed) {
+    try {
+      return inLane(
+          parcel.table(),
+          Progress.NONE,
+          (lane, folder) ->
+              new ParcelLoad(parts, parcel, content, lane, folder).run(options, fixed));
+    } catch (FirnException e) {
+      if (e.problem().code() != Code.CHECK_FAILED || EngineException.lacksResources(e)) {
+        throw e;
+      }
+      return Optional.of(e.problem());
     }
   }
 

@@ -9,6 +9,7 @@ import io.firn.engine.Queries;
 import io.firn.ingest.read.DataReader;
 import io.firn.lake.Layout;
 import io.firn.lake.NewFile;
+import io.firn.sql.quality.Quality;
 import java.util.List;
 
 /** Shows a dry run's rows, and the table definition to keep. */
@@ -26,7 +27,8 @@ final class Previews {
         yaml(name, layout.definition()),
         layout.definition().fields(),
         queries.rows(
-            "SELECT * FROM primary LIMIT 10", new Queries.Draft(layout, files, null, false)));
+            "SELECT * FROM primary LIMIT 10",
+            new Queries.Draft(Quality.PRIMARY, layout, files, null, false)));
   }
 
   // JSON's quoting is YAML's too.

@@ -34,6 +34,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -147,6 +148,8 @@ final class Replayer {
   /** Writes each load's rejected text to a file, and gives their lines. */
   private Map<Long, List<Long>> fetch(TableName rejects, Set<Long> loads) throws IOException {
     Map<Long, List<Long>> lines = new LinkedHashMap<>();
+    // What a stream rejects before it reaches a table is a load into the rejects themselves.
+    Map<Long, Boolean> isGone = new HashMap<>();
     try (Closer files = Closer.create()) {
       AtomicReference<Writer> current = new AtomicReference<>(Writer.nullWriter());
       files.register(() -> requireNonNull(current.get()).close());
@@ -159,7 +162,18 @@ final class Replayer {
               row -> {
                 long load = row.get(0).asLong();
                 rejected++;
-                overwritten += loads.contains(load) ? 0 : 1;
+                overwritten +=
+                    isGone.computeIfAbsent(
+                            load,
+                            id ->
+                                !loads.contains(id)
+                                    && parts
+                                        .ledger()
+                                        .find(id)
+                                        .filter(own -> own.table().equals(rejects))
+                                        .isEmpty())
+                        ? 1
+                        : 0;
                 try {
                   if (loads.contains(load)) {
                     if (!lines.containsKey(load)) {

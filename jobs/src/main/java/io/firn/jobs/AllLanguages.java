@@ -1,25 +1,40 @@
 package io.firn.jobs;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.firn.core.TableName;
+import io.firn.core.error.BadText;
+import io.firn.core.error.FirnException;
 import io.firn.core.error.Words;
 import io.firn.core.project.Kind;
 import io.firn.core.project.Languages;
 import io.firn.core.project.Project;
 import io.firn.core.project.RuleDefinition;
+import io.firn.core.project.StreamDefinition;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.project.WorkflowDefinition;
 import io.firn.core.quality.Check;
+import io.firn.core.type.Field;
+import io.firn.ingest.stream.Routing;
 import io.firn.sql.quality.Quality;
+import io.firn.sql.query.Tables;
 import io.firn.workflow.rule.Trigger;
 import io.firn.workflow.states.StateMachine;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
-/** Checks quality rules, patterns, schedules and state machines with the code that runs them. */
+/**
+ * Checks quality rules, patterns, schedules, streams and state machines with the code that runs
+ * them.
+ */
 public record AllLanguages() implements Languages {
   @Override
   public void verify(Check check, TableDefinition table) {
@@ -29,6 +44,39 @@ public record AllLanguages() implements Languages {
   @Override
   public void verify(RuleDefinition rule) {
     Trigger.of("", rule);
+  }
+
+  @Override
+  public List<Flaw> flaws(StreamDefinition stream) {
+    try {
+      Routing unused = new Routing(stream);
+      if (stream.select() != null) {
+        List<String> names =
+            io.firn.sql.query.Statement.analyze(
+                    stream.select(),
+                    Tables.of(StreamDefinition.RECORDS, stream.records().fields()),
+                    Instant.EPOCH)
+                .result()
+                .stream()
+                .map(Field::name)
+                .toList();
+        if (Set.copyOf(names).size() < names.size()
+            || names.stream().anyMatch(name -> name.matches("_col[0-9]+"))) {
+          return List.of(
+              new Flaw(
+                  JsonPointer.compile("/select"),
+                  "each column of the query needs a name of its own",
+                  "name them with AS, as the table does"));
+        }
+      }
+      return List.of();
+    } catch (BadText e) {
+      return List.of(
+          new Flaw(JsonPointer.compile("/route"), requireNonNull(e.getMessage()), e.fix()));
+    } catch (FirnException e) {
+      return List.of(
+          new Flaw(JsonPointer.compile("/select"), e.problem().cause(), e.problem().fix()));
+    }
   }
 
   @Override
@@ -61,9 +109,12 @@ public record AllLanguages() implements Languages {
                   List<String> known =
                       Stream.concat(
                               project.of(used.kind()).keySet().stream(),
-                              project.jobs().values().stream()
-                                  .filter(job -> used.kind() == Kind.TABLE)
-                                  .map(job -> job.load().into()))
+                              Stream.concat(
+                                      project.jobs().values().stream()
+                                          .map(job -> job.load().into()),
+                                      project.streams().values().stream()
+                                          .flatMap(stream -> stream.into().stream()))
+                                  .filter(table -> used.kind() == Kind.TABLE))
                           .map(String::valueOf)
                           .toList();
                   if (!known.contains(used.name())
@@ -81,6 +132,29 @@ public record AllLanguages() implements Languages {
                                 "add it under '" + used.kind().section() + ":'"));
                   }
                 }));
+    List<String> tables = project.tables().keySet().stream().map(TableName::toString).toList();
+    project
+        .streams()
+        .forEach(
+            (name, stream) ->
+                stream.into().stream()
+                    .map(TableName::toString)
+                    .filter(
+                        table ->
+                            !tables.contains(table) && !isDefinedElsewhere.test(Kind.TABLE, table))
+                    .forEach(
+                        table ->
+                            warnings.add(
+                                "the stream "
+                                    + name
+                                    + " writes to "
+                                    + table
+                                    + ", which is not defined, so its first records will make it if"
+                                    + " need be; "
+                                    + Words.didYouMean(
+                                        table,
+                                        tables,
+                                        "add it under 'tables:' to choose its types"))));
     return warnings;
   }
 

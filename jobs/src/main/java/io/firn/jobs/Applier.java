@@ -9,6 +9,7 @@ import io.firn.core.project.Definitions;
 import io.firn.core.project.Kind;
 import io.firn.core.project.Plan;
 import io.firn.core.project.Project;
+import io.firn.core.project.StreamDefinition;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Home;
 import io.firn.core.state.Lock;
@@ -16,6 +17,8 @@ import io.firn.core.state.StateDatabase;
 import io.firn.core.state.Statements;
 import io.firn.ingest.files.Stamp;
 import io.firn.ingest.ledger.Lanes;
+import io.firn.ingest.stream.StreamBook;
+import io.firn.ingest.stream.Streamer;
 import io.firn.ingest.watch.Arrivals;
 import io.firn.jobs.live.Live;
 import io.firn.lake.Evolution;
@@ -30,17 +33,28 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a project's plan. If it is cut short, running it again finishes it. */
-record Applier(Home home, StateDatabase state, Planner planner, Lanes lanes, InstantSource clock) {
+record Applier(
+    Home home,
+    StateDatabase state,
+    Planner planner,
+    Lanes lanes,
+    Streamer streamer,
+    InstantSource clock) {
   Plan apply(Project project, List<String> allowedLosses, Progress progress) {
     try (Lock unused =
         Lock.take(home.lock("apply"), () -> progress.report("waiting for another apply"))) {
       List<Definitions.Entry> live = state.read(Definitions::all);
       Plan plan = planner.plan(project, live);
       plan.refuseLossesBut(allowedLosses);
+      // First, while the tables and functions that their records need are as they were.
+      plan.changes().stream()
+          .filter(change -> change.kind() == Kind.STREAM && change.action() == Plan.Action.DELETE)
+          .forEach(change -> streamer.delete(change.name()));
       for (Plan.Change change : plan.changes()) {
         if (change.kind() == Kind.TABLE) {
           TableName name = TableName.parse(change.name());
@@ -109,6 +123,25 @@ record Applier(Home home, StateDatabase state, Planner planner, Lanes lanes, Ins
             if (change.action() == Plan.Action.DELETE) {
               Definitions.remove(sql, change.kind(), change.name());
             }
+            if (change.kind() == Kind.STREAM && change.action() == Plan.Action.CREATE) {
+              StreamBook.begin(sql, change.name());
+            }
+            // A key that is still new raises its alert again.
+            tablesOf(change, before)
+                .forEach(
+                    table ->
+                        Alerts.about(sql, Alert.Sort.NEW_KEY, table + " ")
+                            .forEach(
+                                about ->
+                                    Alerts.clear(
+                                        sql,
+                                        about,
+                                        "The "
+                                            + change.kind().word()
+                                            + " "
+                                            + change.name()
+                                            + " has been changed.",
+                                        now)));
             if (change.kind() == Kind.RULE) {
               changeRule(
                   sql,
@@ -131,6 +164,15 @@ record Applier(Home home, StateDatabase state, Planner planner, Lanes lanes, Ins
                 .forEach(table -> Arrivals.retry(sql, table));
           }
         });
+  }
+
+  private static List<TableName> tablesOf(Plan.Change change, Live before) {
+    return change.kind() == Kind.TABLE
+        ? List.of(TableName.parse(change.name()))
+        : Optional.ofNullable(before.streams.get(change.name()))
+            .filter(unused -> change.kind() == Kind.STREAM)
+            .map(StreamDefinition::into)
+            .orElse(List.of());
   }
 
   private static void changeRule(

@@ -14,6 +14,7 @@ import io.firn.engine.QueryStats;
 import io.firn.ingest.Receipt;
 import io.firn.ingest.Replayed;
 import io.firn.ingest.Undone;
+import io.firn.ingest.stream.StreamStatus;
 import java.util.List;
 
 /** All that a user can ask of Firn. It is answered in this process, or by a server. */
@@ -61,6 +62,12 @@ public interface Firn extends AutoCloseable {
   Applied apply(Project project, List<String> allowedLosses, Progress progress);
 
   Status status();
+
+  /** Stops or restarts a stream's delivery. It accepts records either way. */
+  StreamStatus pause(String stream, boolean paused);
+
+  /** Delivers all that a stream has accepted. */
+  StreamStatus flush(String stream);
 
   Flows flows();
 

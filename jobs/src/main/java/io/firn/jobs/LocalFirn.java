@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.project.Definitions;
-import io.firn.core.project.JobDefinition;
 import io.firn.core.project.Plan;
 import io.firn.core.project.Project;
 import io.firn.core.settings.Settings;
@@ -25,14 +24,18 @@ import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.LoadsTable;
+import io.firn.ingest.stream.StreamStatus;
+import io.firn.ingest.stream.Streamer;
 import io.firn.ingest.write.Workshop;
+import io.firn.jobs.live.Live;
 import io.firn.jobs.live.LiveSource;
 import io.firn.jobs.live.Watch;
+import io.firn.jobs.task.HttpCalls;
+import io.firn.jobs.task.StreamFunctions;
 import io.firn.lake.Lake;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** One Firn on one home. All the parts are wired here, for the server and the command alike. */
@@ -48,7 +51,8 @@ public final class LocalFirn implements Firn {
   private final Applier applier;
   private final StatusReport statusReport;
   private final Flows flows;
-  private final StateMachines stateMachines;
+  private final ApiDefinitions apiDefinitions;
+  private final Streamer streamer;
   private final Lazy<Engine> engine;
   private final Lazy<Orchestra> orchestra;
   private volatile Activity activity = Activity.UNHEARD;
@@ -65,23 +69,35 @@ public final class LocalFirn implements Firn {
     Ledger ledger = new Ledger(state, lake, clock);
     Lanes lanes = new Lanes(home, lake, ledger, seams.points());
     this.queries = new Queries(lake, List.of(new LoadsTable(ledger)), scratch, clock);
-    this.loader =
-        new Loader(
-            new Loader.Parts(
-                home,
-                lake,
-                lanes,
-                ledger,
-                scratch,
-                new Workshop.Parts(engine, queries, clock, seams.directFromBytes())));
+    Loader.Parts loading =
+        new Loader.Parts(
+            home,
+            lake,
+            lanes,
+            ledger,
+            scratch,
+            new Workshop.Parts(engine, queries, clock, seams.directFromBytes()));
+    this.loader = new Loader(loading);
+    HttpCalls http = new HttpCalls(seams.variables());
+    this.streamer =
+        new Streamer(
+            new Streamer.Parts(
+                state,
+                loader,
+                loading,
+                () -> live.get().streams,
+                new StreamFunctions(live, http),
+                seams.logs(),
+                seams.points()));
     this.planner = new Planner(lake, () -> Settings.read(home.settings(), seams.variables()));
-    this.applier = new Applier(home, state, planner, lanes, clock);
-    Orchestra.Parts parts = new Orchestra.Parts(home, state, seams, live, loader, ledger);
+    this.applier = new Applier(home, state, planner, lanes, streamer, clock);
+    Orchestra.Parts parts =
+        new Orchestra.Parts(home, state, seams, live, loader, ledger, streamer, http);
     this.orchestra = new Lazy<>(() -> new Orchestra(parts, activity));
     this.statusReport =
         new StatusReport(parts, lake, () -> orchestra.ifMade().filter(unused -> serves));
     this.flows = new LocalFlows(home, state, live, clock, orchestra, statusReport::rule);
-    this.stateMachines = new StateMachines(home, state, clock);
+    this.apiDefinitions = new ApiDefinitions(home, state, clock);
   }
 
   /**
@@ -96,6 +112,7 @@ public final class LocalFirn implements Firn {
     engine.get();
     loader.catchUp();
     orchestra.get().serve();
+    streamer.serve(activity::troubled);
     serves = true;
   }
 
@@ -104,7 +121,25 @@ public final class LocalFirn implements Firn {
   }
 
   public StateMachines stateMachines() {
-    return stateMachines;
+    return new StateMachines(apiDefinitions);
+  }
+
+  public ApiStreams apiStreams() {
+    return new ApiStreams(apiDefinitions, streamer, lake, live);
+  }
+
+  public Streamer streamer() {
+    return streamer;
+  }
+
+  @Override
+  public StreamStatus pause(String stream, boolean paused) {
+    return streamer.pause(stream, paused);
+  }
+
+  @Override
+  public StreamStatus flush(String stream) {
+    return streamer.flush(stream);
   }
 
   @Override
@@ -133,17 +168,17 @@ public final class LocalFirn implements Firn {
   }
 
   /**
-   * A job's load is replayed with that job as it is now, since its checks may be what was mended.
+   * A load is replayed with its job or stream as that is now, since its checks may be what was
+   * mended.
    */
   @Override
   public Replayed replay(TableName table, ObjectNode options, Progress progress) {
-    Map<String, JobDefinition> jobs = live.get().jobs;
+    Live now = live.get();
     return loader.replay(
         table,
         (load, then) ->
             Optional.ofNullable(load.origin().job())
-                .map(jobs::get)
-                .map(job -> job.load().options())
+                .flatMap(now::loadOptions)
                 .orElse(then)
                 .with(options),
         progress);
@@ -195,8 +230,11 @@ public final class LocalFirn implements Firn {
     try (state;
         scratch;
         lake) {
-      orchestra.ifMade().ifPresent(Orchestra::close);
-      engine.ifMade().ifPresent(Engine::close);
+      try (streamer) {
+        orchestra.ifMade().ifPresent(Orchestra::close);
+      } finally {
+        engine.ifMade().ifPresent(Engine::close);
+      }
     }
   }
 }

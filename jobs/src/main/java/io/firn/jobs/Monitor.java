@@ -6,6 +6,7 @@ import io.firn.core.event.Alerts;
 import io.firn.core.event.Outbox;
 import io.firn.core.event.TableEvents;
 import io.firn.core.project.Kind;
+import io.firn.ingest.stream.StreamBook;
 import io.firn.jobs.live.Live;
 import io.firn.workflow.run.Chore;
 import io.firn.workflow.run.Kernel;
@@ -121,7 +122,15 @@ final class Monitor implements Chore {
     Function<Boolean, Optional<String>> removed =
         isDefined -> when(!isDefined, subject + " is no longer defined.");
     return switch (about.kind()) {
-      case FILE_HELD -> Optional.empty();
+      case FILE_HELD, NEW_KEY -> Optional.empty();
+      case STREAM_STALLED -> removed.apply(definitions.streams.containsKey(subject));
+      case STREAM_REJECTING ->
+          when(
+              StreamBook.find(turn.sql(), subject)
+                  .map(StreamBook::rejectedAtMillis)
+                  .filter(at -> at > turn.now().minus(Duration.ofHours(1)).toEpochMilli())
+                  .isEmpty(),
+              "The stream " + subject + " has rejected nothing for an hour.");
       case RUN_FAILED -> removed.apply(definitions.blueprint(subject).isPresent());
       case TABLE_LATE ->
           when(

@@ -10,10 +10,12 @@ import io.firn.core.state.Home;
 import io.firn.core.state.StateDatabase;
 import io.firn.ingest.Loader;
 import io.firn.ingest.ledger.Ledger;
+import io.firn.ingest.stream.Streamer;
 import io.firn.ingest.watch.Arrivals;
 import io.firn.jobs.live.Live;
 import io.firn.jobs.live.LiveSource;
 import io.firn.jobs.live.Watch;
+import io.firn.jobs.task.FeedService;
 import io.firn.jobs.task.HttpCalls;
 import io.firn.jobs.task.LoadQueue;
 import io.firn.jobs.task.LoadSources;
@@ -39,7 +41,14 @@ import java.util.stream.Stream;
 public final class Orchestra implements AutoCloseable {
   /** What an orchestra works with. */
   record Parts(
-      Home home, StateDatabase state, Seams seams, LiveSource live, Loader loader, Ledger ledger) {}
+      Home home,
+      StateDatabase state,
+      Seams seams,
+      LiveSource live,
+      Loader loader,
+      Ledger ledger,
+      Streamer streamer,
+      HttpCalls http) {}
 
   private final Parts parts;
   private final Kernel kernel;
@@ -53,16 +62,14 @@ public final class Orchestra implements AutoCloseable {
     this.parts = parts;
     Seams seams = parts.seams;
     Settings settings = Settings.read(parts.home.settings(), seams.variables());
-    HttpCalls http = new HttpCalls(seams.variables());
+    HttpCalls http = parts.http;
     Arrivals arrivals = new Arrivals(parts.state);
+    LoadSources sources = new LoadSources(parts.live, arrivals, parts.home);
     this.services =
         new Services(
             parts.live,
-            new LoadQueue(
-                parts.loader,
-                parts.ledger,
-                new LoadSources(parts.live, arrivals, parts.home),
-                activity),
+            new LoadQueue(parts.loader, parts.ledger, sources, activity),
+            new FeedService(parts.streamer, sources),
             http);
     this.kernel =
         new Kernel(

@@ -142,7 +142,7 @@ record Planner(Lake lake, Supplier<Settings> settings) {
         .toList();
   }
 
-  /** Jobs, workflows and topics share their names. */
+  /** Jobs, workflows, streams and topics share their names. */
   private static String sharedName(Definitions.Entry entry) {
     return Kind.TARGETS.contains(entry.kind()) ? entry.name() : key(entry);
   }

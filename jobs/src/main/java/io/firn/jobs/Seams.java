@@ -2,6 +2,7 @@ package io.firn.jobs;
 
 import io.firn.core.Checkpoint;
 import io.firn.ingest.Loader;
+import io.firn.ingest.stream.LogDisk;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -15,13 +16,24 @@ import org.apache.iceberg.TableOperations;
  * @param catalog stands between Firn and each table's catalog entry
  * @param directFromBytes the size from which text files go straight to the engine
  * @param variables the environment, for settings and secrets
+ * @param logs the disk under streams' logs
  */
 public record Seams(
     InstantSource clock,
     Consumer<Checkpoint> points,
     UnaryOperator<TableOperations> catalog,
     long directFromBytes,
-    Map<String, String> variables) {
+    Map<String, String> variables,
+    LogDisk logs) {
+  public Seams(
+      InstantSource clock,
+      Consumer<Checkpoint> points,
+      UnaryOperator<TableOperations> catalog,
+      long directFromBytes,
+      Map<String, String> variables) {
+    this(clock, points, catalog, directFromBytes, variables, LogDisk.REAL);
+  }
+
   public static Seams real() {
     return new Seams(
         InstantSource.system(),
@@ -32,7 +44,7 @@ public record Seams(
   }
 
   public Seams with(Map<String, String> otherVariables) {
-    return new Seams(clock, points, catalog, directFromBytes, otherVariables);
+    return new Seams(clock, points, catalog, directFromBytes, otherVariables, logs);
   }
 
   @Override

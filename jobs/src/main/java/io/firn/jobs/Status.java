@@ -5,6 +5,7 @@ import io.firn.core.error.Problem;
 import io.firn.core.event.Alert;
 import io.firn.core.event.Outbox;
 import io.firn.ingest.ledger.Load;
+import io.firn.ingest.stream.StreamStatus;
 import io.firn.workflow.run.Run;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public record Status(
     boolean serving,
     List<Alert> alerts,
     List<Rule> rules,
+    List<StreamStatus> streams,
     List<Table> tables,
     Open runs,
     List<Load> unresolved,

@@ -57,6 +57,7 @@ record StatusReport(Orchestra.Parts parts, Lake lake, Supplier<Optional<Orchestr
         server.get().isPresent(),
         parts.state().read(Alerts::standing),
         live.rules.values().stream().map(this::rule).toList(),
+        parts.streamer().statuses(),
         lake.names().stream()
             .flatMap(name -> lake.find(name).stream())
             .map(StatusReport::table)

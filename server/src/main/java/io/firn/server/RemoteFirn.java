@@ -21,6 +21,7 @@ import io.firn.engine.QueryStats;
 import io.firn.ingest.Receipt;
 import io.firn.ingest.Replayed;
 import io.firn.ingest.Undone;
+import io.firn.ingest.stream.StreamStatus;
 import io.firn.jobs.Applied;
 import io.firn.jobs.Firn;
 import io.firn.jobs.Flows;
@@ -82,6 +83,21 @@ public record RemoteFirn(URI address, String token) implements Firn {
   @Override
   public Status status() {
     return call("status", null, Status.class, Progress.NONE, null);
+  }
+
+  @Override
+  public StreamStatus pause(String stream, boolean paused) {
+    return exactly(
+        path("streams", stream) + (paused ? "/pause" : "/resume"), Map.of(), StreamStatus.class);
+  }
+
+  @Override
+  public StreamStatus flush(String stream) {
+    return exactly(path("streams", stream) + "/flush", Map.of(), StreamStatus.class);
+  }
+
+  static String path(String section, String name) {
+    return section + "/" + com.google.common.net.UrlEscapers.urlPathSegmentEscaper().escape(name);
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.net.UrlEscapers;
 import io.firn.core.Json;
 import io.firn.jobs.Flows;
 import io.firn.jobs.Status;
@@ -55,12 +54,15 @@ record RemoteFlows(RemoteFirn server) implements Flows {
   @Override
   public Status.Rule pause(String rule, boolean paused) {
     return server.exactly(
-        path(rule) + (paused ? "/pause" : "/resume"), Map.of(), Status.Rule.class);
+        RemoteFirn.path("rules", rule) + (paused ? "/pause" : "/resume"),
+        Map.of(),
+        Status.Rule.class);
   }
 
   @Override
   public Firings.Range backfill(String rule, Period period) {
-    return server.exactly(path(rule) + "/backfill", period, Firings.Range.class);
+    return server.exactly(
+        RemoteFirn.path("rules", rule) + "/backfill", period, Firings.Range.class);
   }
 
   @Override
@@ -79,10 +81,6 @@ record RemoteFlows(RemoteFirn server) implements Flows {
   public Explanation explain(String subject) {
     return server.exactly(
         "explain" + query(new Requests.Explain(subject)), null, Explanation.class);
-  }
-
-  private static String path(String rule) {
-    return "rules/" + UrlEscapers.urlPathSegmentEscaper().escape(rule);
   }
 
   private static String query(Object request) {

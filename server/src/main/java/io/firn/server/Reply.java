@@ -83,7 +83,7 @@ final class Reply implements Progress, QuerySink {
     }
   }
 
-  private static int status(Code code) {
+  static int status(Code code) {
     return switch (code.kind()) {
       case CALL ->
           code == Code.NOT_AUTHORIZED

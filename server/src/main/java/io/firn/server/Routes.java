@@ -1,5 +1,7 @@
 package io.firn.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -27,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Firn's own API. */
-record Routes(Firn firn, AdminKey key, AwsApi aws) {
+record Routes(Firn firn, AdminKey key, AwsApi aws, StreamRoutes streams) {
   private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
   private static final int MAX_BODY_BYTES = 64 << 20;
 
@@ -37,6 +39,13 @@ record Routes(Firn firn, AdminKey key, AwsApi aws) {
     routes.get("/health", answer((context, reply) -> Map.of("status", "ok")));
     routes.post("/", aws);
     new FlowRoutes(firn.flows()).addTo(routes);
+    streams.addTo(routes);
+    routes.get(
+        "/metrics",
+        context ->
+            context
+                .contentType(Metrics.CONTENT_TYPE)
+                .result(Metrics.of(streams.streamer().statuses()).getBytes(UTF_8)));
     routes.get("/api/status", answer((context, reply) -> firn.status()));
     routes.post(
         "/api/sql",
@@ -71,7 +80,14 @@ record Routes(Firn firn, AdminKey key, AwsApi aws) {
                   reply);
             }));
     routes.exception(
-        FirnException.class, (failure, context) -> new Reply(context).fail(failure.problems()));
+        FirnException.class,
+        (failure, context) -> {
+          if (StreamRoutes.isFromFirehose(context)) {
+            streams.tellFirehose(context, failure.problem());
+          } else {
+            new Reply(context).fail(failure.problems());
+          }
+        });
     routes.exception(
         HttpResponseException.class,
         (failure, context) ->
@@ -88,13 +104,19 @@ record Routes(Firn firn, AdminKey key, AwsApi aws) {
   private void requireKey(Context context) {
     if (!context.path().equals("/health")
         && !AwsApi.takes(context)
-        && !key.authorizes(context.header("Authorization"))) {
+        && !key.authorizes(
+            StreamRoutes.isFromFirehose(context)
+                ? "Bearer " + context.header("X-Amz-Firehose-Access-Key")
+                : context.header("Authorization"))) {
       context.header("WWW-Authenticate", "Bearer");
       throw new FirnException(
           Code.NOT_AUTHORIZED,
           Place.of(context.path()),
           "the request has no valid key",
-          "send 'Authorization: Bearer $FIRN_TOKEN'; 'firn env' prints the token");
+          (StreamRoutes.isFromFirehose(context)
+                  ? "give Firehose the token as its access key"
+                  : "send 'Authorization: Bearer $FIRN_TOKEN'")
+              + "; 'firn env' prints the token");
     }
   }
 

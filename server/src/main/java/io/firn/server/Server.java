@@ -59,7 +59,8 @@ public final class Server implements AutoCloseable {
                 firn,
                 id -> Optional.of(key.secret()).filter(unused -> id.equals(key.accessKeyId())),
                 clock,
-                requestsInHand::isShutdown));
+                requestsInHand::isShutdown),
+            new StreamRoutes(firn.streamer(), clock));
     Javalin javalin =
         Javalin.create(
             config -> {

@@ -11,13 +11,16 @@ public record Alert(About about, long sinceMillis, String text) {
     FILE_HELD,
     TABLE_LATE,
     RULE_TROUBLED,
-    DELIVERY_FAILED
+    DELIVERY_FAILED,
+    STREAM_STALLED,
+    STREAM_REJECTING,
+    NEW_KEY
   }
 
   /**
    * What an alert is about. There is at most one for each.
    *
-   * @param subject the job, workflow, table, rule or recipient
+   * @param subject the job, workflow, stream, table, rule or recipient
    * @param file the file that it concerns, or an empty string
    */
   public record About(Sort kind, String subject, String file) {

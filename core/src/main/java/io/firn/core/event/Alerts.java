@@ -76,6 +76,14 @@ public final class Alerts {
         2 * limit);
   }
 
+  /** Those of a kind whose subject starts so. */
+  public static List<Alert.About> about(Statements sql, Alert.Sort kind, String start) {
+    return select(sql, "kind = ? AND subject BETWEEN ? AND ?", kind.word(), start, start + "~")
+        .stream()
+        .map(Alert::about)
+        .toList();
+  }
+
   /** The alerts that concern a file. */
   public static List<Alert> ofFile(Statements sql, String file) {
     return select(sql, "file = ?", file);

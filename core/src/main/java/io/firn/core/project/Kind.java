@@ -10,13 +10,14 @@ public enum Kind implements Choice {
   CONNECTION,
   FUNCTION,
   TABLE,
+  STREAM,
   TOPIC,
   JOB,
   WORKFLOW,
   RULE;
 
   /** The kinds that a rule can start. They share one namespace. */
-  public static final List<Kind> TARGETS = ImmutableList.of(JOB, WORKFLOW, TOPIC);
+  public static final List<Kind> TARGETS = ImmutableList.of(JOB, WORKFLOW, STREAM, TOPIC);
 
   /** The key of a project that holds definitions of this kind. */
   public String section() {

@@ -24,11 +24,14 @@ public record Project(
     @Setting("HTTP services that http:invoke may call.") Map<String, Endpoint> connections,
     @Setting("HTTP functions, called as Lambda is.") Map<String, Endpoint> functions,
     @Setting("Iceberg tables, each named DATABASE.TABLE.") Map<TableName, TableDefinition> tables,
+    @Setting("Takers of records, which they write to tables in batches.")
+        Map<String, StreamDefinition> streams,
     @Setting("Mail and webhooks. The one named alerts hears of every alert.")
         Map<String, TopicDefinition> topics,
     @Setting("Work that rules and workflows can start.") Map<String, JobDefinition> jobs,
     @Setting("State machines.") Map<String, WorkflowDefinition> workflows,
-    @Setting("What starts a job, a workflow or a topic.") Map<String, RuleDefinition> rules) {
+    @Setting("What starts a job or a workflow, or feeds a stream or a topic.")
+        Map<String, RuleDefinition> rules) {
 
   public String name() {
     return requireNonNull(project, "a checked project has a name");
@@ -41,6 +44,7 @@ public record Project(
       case CONNECTION -> connections;
       case FUNCTION -> functions;
       case TABLE -> tables;
+      case STREAM -> streams;
       case TOPIC -> topics;
       case JOB -> jobs;
       case WORKFLOW -> workflows;
@@ -50,7 +54,17 @@ public record Project(
 
   Project with(Map<String, StoreDefinition> others) {
     return new Project(
-        project, vars, others, connections, functions, tables, topics, jobs, workflows, rules);
+        project,
+        vars,
+        others,
+        connections,
+        functions,
+        tables,
+        streams,
+        topics,
+        jobs,
+        workflows,
+        rules);
   }
 
   /** Reads and checks a whole project that came as JSON. */

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Finds what is wrong between the definitions of a project. */
 final class ProjectChecks {
@@ -76,6 +77,7 @@ final class ProjectChecks {
                                 job.load().options().checks(),
                                 table,
                                 at("jobs", name, "load", "checks"))));
+    project.streams().forEach(checks::checkStream);
     project.workflows().forEach(checks::checkWorkflow);
     project.rules().forEach(checks::checkRule);
     return checks.problems;
@@ -91,7 +93,7 @@ final class ProjectChecks {
           report(
               at(kind.section(), name),
               Words.quote(name) + " also names a " + other.word(),
-              "rename one: jobs, workflows and topics share their names");
+              "rename one: jobs, workflows, streams and topics share their names");
         }
       }
     }
@@ -177,6 +179,23 @@ final class ProjectChecks {
     }
   }
 
+  private void checkStream(String name, StreamDefinition stream) {
+    for (Languages.Flaw flaw : languages.flaws(stream)) {
+      problems.add(
+          new Problem(
+              Code.BAD_DEFINITION,
+              places.apply(at("streams", name).append(flaw.at())),
+              flaw.cause(),
+              flaw.fix()));
+    }
+    if (stream.function() != null) {
+      checkKnown("function", stream.function(), at("streams", name, "function"));
+    }
+    stream.into().stream()
+        .flatMap(table -> Stream.ofNullable(project.tables().get(table)))
+        .forEach(table -> checkQuality(stream.checks(), table, at("streams", name, "checks")));
+  }
+
   private void checkWorkflow(String name, WorkflowDefinition workflow) {
     for (Languages.Flaw flaw : languages.flaws(workflow)) {
       problems.add(flaw.toProblem(places.apply(at("workflows", name, "states").append(flaw.at()))));
@@ -189,7 +208,7 @@ final class ProjectChecks {
     if (!targets.contains(rule.start())) {
       report(
           at("rules", name, "start"),
-          "the project has no job, workflow or topic " + Words.quote(rule.start()),
+          "the project has no job, workflow, stream or topic  " + Words.quote(rule.start()),
           Words.didYouMean(rule.start(), targets, "define it"));
     }
     try {

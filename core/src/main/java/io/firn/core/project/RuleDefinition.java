@@ -20,7 +20,7 @@ public record RuleDefinition(
     @Setting("An EventBridge pattern, or a JSON file that holds one.") @Nullable JsonText pattern,
     @Setting("cron(...), rate(...), or five fields of cron.") @Nullable String schedule,
     @Setting("The table whose commits start it.") @Nullable TableName table,
-    @Setting("The job, workflow or topic to start.") String start,
+    @Setting("The job, workflow, stream or topic to start.") String start,
     @Setting("JSON to start it with, in place of the event.") @Nullable JsonText input,
     @Setting("Start it with several events at once.") @Nullable Batching batch,
     @Setting("The schedule's time zone. Default: UTC.") @Nullable ZoneId zone,

@@ -45,6 +45,10 @@ public record Home(Path root) {
     return root.resolve("rejects-due").resolve(lock(table).getFileName());
   }
 
+  public Path streams() {
+    return root.resolve("streams");
+  }
+
   public Path adminKey() {
     return root.resolve("admin.key");
   }

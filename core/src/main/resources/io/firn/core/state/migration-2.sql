@@ -161,3 +161,38 @@ CREATE TABLE freshness (
   at_millis BIGINT NOT NULL
 );
 INSERT INTO freshness SELECT table_name, max(at_millis) FROM loads WHERE rows_loaded > 0 GROUP BY 1;
+
+-- Each stream's log, and what has become of its records.
+CREATE TABLE streams (
+  name TEXT PRIMARY KEY,
+  -- The name of its folder. A stream that is deleted and made again has another.
+  log TEXT NOT NULL,
+  paused BOOLEAN NOT NULL DEFAULT FALSE,
+  -- How many records of the log have been packed into parcels.
+  position BIGINT NOT NULL DEFAULT 0,
+  added BIGINT NOT NULL DEFAULT 0,
+  written BIGINT NOT NULL DEFAULT 0,
+  rejected BIGINT NOT NULL DEFAULT 0,
+  dropped BIGINT NOT NULL DEFAULT 0,
+  rejected_at BIGINT
+);
+
+-- Durable files of a stream's rows, each of which becomes the load of its id.
+CREATE TABLE parcels (
+  id BIGINT PRIMARY KEY,
+  stream TEXT NOT NULL,
+  table_name TEXT NOT NULL,
+  holds TEXT NOT NULL,
+  row_count BIGINT NOT NULL
+);
+CREATE INDEX parcels_by_stream ON parcels (stream);
+
+-- The keys of puts that have left the log. Those of files never expire.
+CREATE TABLE put_keys (
+  stream TEXT NOT NULL,
+  put_key TEXT NOT NULL,
+  first_record BIGINT NOT NULL,
+  expires_at BIGINT,
+  PRIMARY KEY (stream, put_key)
+);
+CREATE INDEX put_keys_by_expiry ON put_keys (expires_at) WHERE expires_at IS NOT NULL;

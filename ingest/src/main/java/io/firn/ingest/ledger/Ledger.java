@@ -288,6 +288,7 @@ public final class Ledger {
                   load.table().toString())
               .isPresent();
       LoadNews.ofLoad(sql, load, wasUnresolved, clock.instant());
+      Parcel.settle(sql, load, clock.instant());
       if (load.outcome() != Outcome.SKIPPED) {
         sql.run(
             "INSERT INTO loads ("

@@ -50,6 +50,11 @@ public record JsonReader(TextFile text, boolean isLines) implements TextReader {
     boolean visit(String record, long line) throws IOException;
   }
 
+  /** Reads UTF-8 that has a record on each line. */
+  public static JsonReader ofLines(SourceFile file) {
+    return new JsonReader(new TextFile(file, TextFile.PLAIN), true);
+  }
+
   @Override
   public SourceFile file() {
     return text.file();
@@ -168,7 +173,7 @@ public record JsonReader(TextFile text, boolean isLines) implements TextReader {
             && lines.stream().anyMatch(JsonReader::isOneObject));
   }
 
-  private static boolean isOneObject(String line) {
+  public static boolean isOneObject(String line) {
     try (JsonParser parser = JSON.createParser(line)) {
       return parser.nextToken() == JsonToken.START_OBJECT
           && parser.skipChildren().nextToken() == null;
@@ -227,14 +232,17 @@ public record JsonReader(TextFile text, boolean isLines) implements TextReader {
       throw new FirnException(
               Code.BAD_ROW,
               file().place().atLine(line > 0 ? line : firstLine - 1 + e.getLocation().getLineNr()),
-              "this is not JSON: "
-                  + e.getOriginalMessage()
-                      .replaceFirst(
-                          "(?s) *\\(start marker.*|: (maybe a|expected a valid|was expecting"
-                              + " \\(|enable ).*",
-                          ""),
+              notJson(e),
               "write one whole JSON object a line")
           .because(e);
     }
+  }
+
+  static String notJson(JsonProcessingException e) {
+    return "this is not JSON: "
+        + e.getOriginalMessage()
+            .replaceFirst(
+                "(?s) *\\(start marker.*|: (maybe a|expected a valid|was expecting \\(|enable ).*",
+                "");
   }
 }

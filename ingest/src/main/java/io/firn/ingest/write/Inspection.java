@@ -99,7 +99,8 @@ final class Inspection {
           .queries()
           .rows(
               measure.sql(),
-              new Queries.Draft(layout, files, measure.isPerLoad() ? null : load, asOne))
+              new Queries.Draft(
+                  Quality.PRIMARY, layout, files, measure.isPerLoad() ? null : load, asOne))
           .stream()
           .collect(
               toMap(

@@ -4,7 +4,9 @@ import static io.firn.core.type.Scalar.BIGINT;
 import static io.firn.core.type.Scalar.STRING;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Sets;
+import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.project.TableDefinition;
@@ -39,6 +41,24 @@ public final class Rejects implements AutoCloseable {
 
   Rejects(Path file) throws IOException {
     this.stage = new Stage(file, TABLE.columns().size());
+  }
+
+  /** The problems in a file of rejects. */
+  public static List<Problem> read(RowSource.Staged staged) throws IOException {
+    try (de.siegmar.fastcsv.reader.CsvReader<de.siegmar.fastcsv.reader.CsvRecord> rows =
+        de.siegmar.fastcsv.reader.CsvReader.builder().ofCsvRecord(staged.file())) {
+      return rows.stream()
+          .map(row -> row.getFields().subList(3, row.getFieldCount()))
+          .map(
+              row ->
+                  new Problem(
+                      Code.valueOf(row.get(3)),
+                      new Place(
+                          row.get(0), Long.valueOf(row.get(1)), Strings.emptyToNull(row.get(2))),
+                      row.get(4),
+                      row.get(5)))
+          .toList();
+    }
   }
 
   synchronized void add(long load, Problem problem, String original) {

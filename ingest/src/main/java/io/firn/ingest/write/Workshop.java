@@ -43,7 +43,8 @@ import java.util.stream.Stream;
  * Writes one batch of files for a table, giving the table the columns that they need where the
  * options allow.
  *
- * @param isReplay whether the rows are rejects, to which the rules about a whole file do not apply
+ * @param checksRowsOnly whether the rows are rejects, to which the rules about a whole file do not
+ *     apply
  * @param unsteady the problem of a load whose file has changed since it was hashed
  * @param knownSigns what an earlier reading of a load's file showed
  */
@@ -51,7 +52,7 @@ public record Workshop(
     Parts parts,
     TableName table,
     LoadOptions options,
-    boolean isReplay,
+    boolean checksRowsOnly,
     Path folder,
     LongFunction<Optional<Problem>> unsteady,
     LongFunction<Map<String, Set<Sign>>> knownSigns,
@@ -98,6 +99,24 @@ public record Workshop(
       }
       return all;
     }
+  }
+
+  /** For the records of a stream, whose batches are no unit that a rule could be about. */
+  public static Workshop ofRecords(Parts parts, TableName table, LoadOptions options, Path folder) {
+    return new Workshop(
+        parts,
+        table,
+        options,
+        true,
+        folder,
+        load -> Optional.empty(),
+        load -> Map.of(),
+        Progress.NONE);
+  }
+
+  /** Writes rows that are for no table. */
+  public Written write(Layout layout, DataReader file) throws IOException {
+    return write(layout, List.of(file), Set.of(), Optional.empty()).orElseThrow();
   }
 
   public Engine engine() {
@@ -264,7 +283,7 @@ public record Workshop(
               Stream.concat(definition.checks().stream(), options.checks().stream()).toList(),
               definition,
               parts.clock.instant());
-      return isReplay ? new Quality(all.rowFaults(), List.of(), Map.of()) : all;
+      return checksRowsOnly ? new Quality(all.rowFaults(), List.of(), Map.of()) : all;
     } catch (BadText e) {
       throw e.at(Code.BAD_DEFINITION, Place.of("the checks of " + table)).toException();
     }

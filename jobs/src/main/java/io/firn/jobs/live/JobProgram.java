@@ -77,12 +77,7 @@ final class JobProgram implements Program<Integer> {
         Stream.concat(
                 Stream.ofNullable(input.get(SOURCE)).map(ExactJson::plain),
                 (input.isArray() ? input.valueStream() : Stream.of(input))
-                    .filter(event -> event.path("detail-type").asText().equals("Object Created"))
-                    .map(
-                        event ->
-                            event.at("/detail/bucket/name").asText()
-                                + "/"
-                                + event.at("/detail/object/key").asText()))
+                    .flatMap(event -> Watch.sourceIn(event).stream()))
             .distinct()
             .toList();
     List<String> unused =
@@ -117,6 +112,10 @@ final class JobProgram implements Program<Integer> {
 
   @Override
   public Move<Integer> answer(Integer failures, Ending ending, Scene<Integer> scene) {
+    return retryOrEnd(failures, ending, scene);
+  }
+
+  static Move<Integer> retryOrEnd(Integer failures, Ending ending, Scene<Integer> scene) {
     if (ending instanceof Failure failure && failures + 1 < attempts(failure, scene.run())) {
       return new Move.Sleep<>(
           failures + 1,

@@ -11,8 +11,10 @@ import io.firn.core.project.Definitions;
 import io.firn.core.project.Endpoint;
 import io.firn.core.project.JobDefinition;
 import io.firn.core.project.Kind;
+import io.firn.core.project.LoadOptions;
 import io.firn.core.project.RuleDefinition;
 import io.firn.core.project.StoreDefinition;
+import io.firn.core.project.StreamDefinition;
 import io.firn.core.project.TopicDefinition;
 import io.firn.core.project.WorkflowDefinition;
 import io.firn.core.settings.Setting;
@@ -38,6 +40,7 @@ public final class Live {
   public final Map<String, Endpoint> connections;
   public final Map<String, Endpoint> functions;
   public final Map<String, TableExtras> tables;
+  public final Map<String, StreamDefinition> streams;
   public final Map<String, TopicDefinition> topics;
   public final Map<String, JobDefinition> jobs;
   public final Map<String, WorkflowDefinition> workflows;
@@ -56,6 +59,7 @@ public final class Live {
     this.connections = bind(Kind.CONNECTION, Endpoint.class);
     this.functions = bind(Kind.FUNCTION, Endpoint.class);
     this.tables = bind(Kind.TABLE, TableExtras.class);
+    this.streams = bind(Kind.STREAM, StreamDefinition.class);
     this.topics = bind(Kind.TOPIC, TopicDefinition.class);
     this.jobs = bind(Kind.JOB, JobDefinition.class);
     this.workflows = bind(Kind.WORKFLOW, WorkflowDefinition.class);
@@ -70,10 +74,11 @@ public final class Live {
     return Optional.ofNullable(entries.getOrDefault(kind, Map.of()).get(name));
   }
 
-  /** What a new run of a job or a workflow would keep. */
+  /** What a new run of a job or a workflow, or one that feeds a stream, would keep. */
   public Optional<Blueprint> blueprint(String target) {
     return entry(Kind.JOB, target)
         .or(() -> entry(Kind.WORKFLOW, target))
+        .or(() -> entry(Kind.STREAM, target))
         .map(
             entry ->
                 blueprints.computeIfAbsent(
@@ -87,6 +92,13 @@ public final class Live {
         .or(() -> Optional.ofNullable(workflows.get(target)).map(WorkflowDefinition::concurrency))
         .map(limit -> OptionalInt.of(limit.runs()))
         .orElse(OptionalInt.empty());
+  }
+
+  /** How a job or a stream loads rows. */
+  public Optional<LoadOptions> loadOptions(String name) {
+    return Optional.ofNullable(jobs.get(name))
+        .map(job -> job.load().options())
+        .or(() -> Optional.ofNullable(streams.get(name)).map(StreamDefinition::loadOptions));
   }
 
   /** The table that a rule loads, if it starts a job. */

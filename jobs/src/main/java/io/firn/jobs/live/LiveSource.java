@@ -46,9 +46,11 @@ public final class LiveSource implements Supplier<Live>, Programs {
   public Program<?> compile(Kind kind, String body) {
     Definitions.Entry entry =
         new Definitions.Entry(kind, "", "", Json.read(body, JsonNode.class), 0);
-    return kind == Kind.JOB
-        ? new JobProgram(entry.as(JobDefinition.class).load())
-        : new StateMachine(entry.as(WorkflowDefinition.class));
+    return switch (kind) {
+      case JOB -> new JobProgram(entry.as(JobDefinition.class).load());
+      case STREAM -> new FeedProgram();
+      default -> new StateMachine(entry.as(WorkflowDefinition.class));
+    };
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.firn.jobs.live;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Arns;
 import io.firn.core.ExactJson;
@@ -62,6 +63,17 @@ public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
     return arrivals.predating(rule.name(), live.tableOf(rule).orElse(null)).stream()
         .filter(file -> Stamp.of(file).filter(stamp -> covers(file, stamp)).isPresent())
         .toList();
+  }
+
+  /** The file that an event tells of, as STORE/KEY. */
+  public static Optional<String> sourceIn(JsonNode event) {
+    return Optional.of(event)
+        .filter(unused -> event.path("detail-type").asText().equals("Object Created"))
+        .map(
+            unused ->
+                event.at("/detail/bucket/name").asText()
+                    + "/"
+                    + event.at("/detail/object/key").asText());
   }
 
   public static Event objectCreated(String store, String key, Stamp stamp) {

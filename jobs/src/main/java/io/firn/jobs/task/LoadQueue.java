@@ -183,7 +183,9 @@ public final class LoadQueue implements Service, AutoCloseable {
     List<Load> done = ledger.committedBy(waiting.run.id());
     LoadSources.Found found =
         sources.find(
-            waiting.order, done.stream().map(load -> Path.of(load.source())).collect(toSet()));
+            waiting.order.from(),
+            waiting.order.sources(),
+            done.stream().map(load -> Path.of(load.source())).collect(toSet()));
     // An overwrite is of all its files or none.
     boolean isOff = waiting.overwrites() && !(done.isEmpty() && found.problems().isEmpty());
     return new Share(waiting, isOff ? Map.of() : found.files(), found.problems(), done);

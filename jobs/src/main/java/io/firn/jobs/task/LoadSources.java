@@ -17,7 +17,6 @@ import io.firn.ingest.watch.Arrivals;
 import io.firn.ingest.watch.Inbox;
 import io.firn.ingest.watch.OpenFiles;
 import io.firn.jobs.live.Live;
-import io.firn.jobs.live.LoadOrder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -44,17 +43,17 @@ public record LoadSources(Supplier<Live> live, Arrivals arrivals, Home home) {
   record Found(Map<Path, Boolean> files, List<Problem> problems) {}
 
   /** The files that are {@code done} are left out, and need not be there any more. */
-  Found find(LoadOrder order, Set<Path> done) throws IOException {
-    StorePath from = StorePath.parse(order.from());
+  Found find(String bound, List<String> sources, Set<Path> done) throws IOException {
+    StorePath from = StorePath.parse(bound);
     Glob written = Glob.within(root(from.store()), from.path());
     Glob allowed = written.at(FileFinder.real(written.base()));
     Set<Path> listed = new TreeSet<>();
     Set<Path> named = new LinkedHashSet<>();
     List<Problem> problems = new ArrayList<>();
-    if (order.sources().isEmpty()) {
+    if (sources.isEmpty()) {
       list(allowed, allowed.base(), listed);
     }
-    for (String source : order.sources()) {
+    for (String source : sources) {
       Path path = resolve(source);
       if (!(Files.isDirectory(path) ? path.startsWith(allowed.base()) : allowed.matches(path))
           || path.startsWith(home.root())) {

@@ -33,18 +33,20 @@ final class RunNews {
   static void ofEnd(FullRun full, Turn turn) {
     Run run = full.run();
     int depth = run.nextDepth(turn.now());
-    Events.put(
-        turn.sql(),
-        run.kind() == Kind.JOB
-            ? ofJob(run, turn.now())
-            : Event.of(
-                "aws.states",
-                "Step Functions Execution Status Change",
-                turn.now(),
-                Arns.ofExecution(run.target(), run.name()),
-                AwsShapes.execution(full, LONGEST_DATA)),
-        depth,
-        turn.now());
+    if (run.kind() != Kind.STREAM) {
+      Events.put(
+          turn.sql(),
+          run.kind() == Kind.JOB
+              ? ofJob(run, turn.now())
+              : Event.of(
+                  "aws.states",
+                  "Step Functions Execution Status Change",
+                  turn.now(),
+                  Arns.ofExecution(run.target(), run.name()),
+                  AwsShapes.execution(full, LONGEST_DATA)),
+          depth,
+          turn.now());
+    }
     Failure failure = run.failure();
     // What a workflow waits for is the workflow's to deal with.
     if (run.origin().parentCall() != null || run.status() == RunStatus.STOPPED) {

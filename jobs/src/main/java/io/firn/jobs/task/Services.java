@@ -3,6 +3,7 @@ package io.firn.jobs.task;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.firn.jobs.live.FeedProgram;
 import io.firn.jobs.live.Live;
 import io.firn.jobs.live.LoadOrder;
 import io.firn.workflow.run.Call;
@@ -19,11 +20,13 @@ import java.util.function.Supplier;
 /** Hands each task to its service. */
 public final class Services implements Tasks, AutoCloseable {
   private final LoadQueue loads;
+  private final FeedService feeds;
   private final HttpCalls http;
   private final Map<Integration, Service> integrations;
 
-  public Services(Supplier<Live> live, LoadQueue loads, HttpCalls http) {
+  public Services(Supplier<Live> live, LoadQueue loads, FeedService feeds, HttpCalls http) {
     this.loads = loads;
+    this.feeds = feeds;
     this.http = http;
     this.integrations =
         Maps.toMap(
@@ -60,15 +63,18 @@ public final class Services implements Tasks, AutoCloseable {
   }
 
   private Service of(Call call) {
-    return call.service().equals(LoadOrder.SERVICE)
-        ? loads
-        : requireNonNull(integrations.get(Integration.of(call)));
+    return switch (call.service()) {
+      case LoadOrder.SERVICE -> loads;
+      case FeedProgram.SERVICE -> feeds;
+      default -> requireNonNull(integrations.get(Integration.of(call)));
+    };
   }
 
   /** Lets the work that has begun end. What has not begun is never answered. */
   @Override
   public void close() {
-    try (http) {
+    try (http;
+        feeds) {
       loads.close();
     }
   }

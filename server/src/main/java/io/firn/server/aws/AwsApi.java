@@ -57,6 +57,9 @@ public final class AwsApi implements Handler {
     new EventCalls(firn.orchestra().kernel())
         .operations()
         .forEach((name, operation) -> operations.put("AWSEvents." + name, operation));
+    new FirehoseCalls(firn.apiStreams())
+        .operations()
+        .forEach((name, operation) -> operations.put("Firehose_20150804." + name, operation));
   }
 
   /** Whether a request is for this API, which checks its key by itself. */
@@ -82,7 +85,9 @@ public final class AwsApi implements Handler {
     }
     context
         .header("x-amzn-RequestId", Ids.at(clock.instant()))
-        .contentType("application/x-amz-json-1.0")
+        .contentType(
+            "application/x-amz-json-"
+                + (String.valueOf(context.contentType()).endsWith("1.1") ? "1.1" : "1.0"))
         .result(ExactJson.MAPPER.writeValueAsBytes(answer));
   }
 

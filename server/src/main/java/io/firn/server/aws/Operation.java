@@ -52,6 +52,11 @@ record Operation(String options, Function<Request, ObjectNode> handler) {
   private static final Set<String> OFF = Set.of("false", "null", "OFF", "AWS_OWNED_KEY");
 
   ObjectNode run(JsonNode body) {
+    refuseAllBut(options, body);
+    return handler.apply(new Request(body));
+  }
+
+  static void refuseAllBut(String options, JsonNode body) {
     List<String> known = Splitter.on(' ').splitToList(options);
     body.forEachEntry(
         (key, value) -> {
@@ -62,7 +67,6 @@ record Operation(String options, Function<Request, ObjectNode> handler) {
                     + " of this call. Leave it out.");
           }
         });
-    return handler.apply(new Request(body));
   }
 
   private static boolean isOff(JsonNode value) {

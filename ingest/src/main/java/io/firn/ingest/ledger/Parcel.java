@@ -1,0 +1,98 @@
+package io.firn.ingest.ledger;
+
+import io.firn.core.Choice;
+import io.firn.core.TableName;
+import io.firn.core.error.Words;
+import io.firn.core.event.Alert;
+import io.firn.core.event.Alerts;
+import io.firn.core.state.Statements;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A durable file of JSON Lines that a stream owes a table. It is owed until the load of its id
+ * lands.
+ */
+public record Parcel(long id, String stream, TableName table, Holds holds, long rows) {
+  private static final String SOURCE = "stream:";
+
+  /** What its lines are. */
+  public enum Holds implements Choice {
+    ROWS,
+    REJECTS,
+    EXTRAS
+  }
+
+  /** What stands for a file's path in a stream's loads and rejects. */
+  public static String sourceOf(String stream) {
+    return SOURCE + stream;
+  }
+
+  public static List<Parcel> owedBy(Statements sql, String stream) {
+    return select(sql, "stream = ? ORDER BY id", stream);
+  }
+
+  public static Optional<Parcel> find(Statements sql, long id) {
+    return select(sql, "id = ?", id).stream().findFirst();
+  }
+
+  public void add(Statements sql) {
+    sql.run(
+        "INSERT INTO parcels VALUES (?, ?, ?, ?, ?)",
+        id,
+        stream,
+        table.toString(),
+        holds.word(),
+        rows);
+  }
+
+  public void remove(Statements sql) {
+    sql.run("DELETE FROM parcels WHERE id = ?", id);
+  }
+
+  /** If a load is a parcel's, counts its rows to the stream. */
+  static void settle(Statements sql, Load load, Instant now) {
+    if (load.source().startsWith(SOURCE)) {
+      find(sql, load.id()).ifPresent(parcel -> parcel.settle(sql, load.rows(), now));
+    }
+  }
+
+  private void settle(Statements sql, Load.Rows counts, Instant now) {
+    remove(sql);
+    long written = holds == Holds.ROWS ? counts.loaded() : 0;
+    long rejected = holds == Holds.EXTRAS ? 0 : rows - written;
+    sql.run(
+        "UPDATE streams SET written = written + ?, rejected = rejected + ? WHERE name = ?",
+        written,
+        rejected,
+        stream);
+    if (rejected > 0) {
+      sql.run("UPDATE streams SET rejected_at = ? WHERE name = ?", now.toEpochMilli(), stream);
+      Alerts.raise(
+          sql,
+          Alert.About.of(Alert.Sort.STREAM_REJECTING, stream),
+          "The stream "
+              + stream
+              + " has rejected "
+              + Words.count(rejected, "record")
+              + ". See why with: firn sql 'SELECT * FROM "
+              + (holds == Holds.ROWS ? table.rejects() : table)
+              + "'",
+          now);
+    }
+  }
+
+  private static List<Parcel> select(Statements sql, String condition, Object value) {
+    return sql.list(
+        "SELECT * FROM parcels WHERE " + condition,
+        row ->
+            new Parcel(
+                row.getLong(1),
+                row.getString(2),
+                TableName.parse(row.getString(3)),
+                Choice.parse(Holds.class, row.getString(4)),
+                row.getLong(5)),
+        value);
+  }
+}

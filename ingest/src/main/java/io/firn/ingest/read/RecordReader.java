@@ -1,0 +1,214 @@
+package io.firn.ingest.read;
+
+import static io.firn.core.type.Scalar.DATE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.base.Utf8;
+import com.google.common.collect.Range;
+import io.firn.core.error.BadText;
+import io.firn.core.project.FileOptions;
+import io.firn.core.type.ArrayType;
+import io.firn.core.type.DataType;
+import io.firn.core.type.MapType;
+import io.firn.core.type.StructType;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Makes lines of JSON of a stream's records. It finds the keys that a table lacks, and writes out
+ * the times that are given as numbers. All other values are left to the rules for files.
+ */
+public final class RecordReader {
+  /** Outside these years, a number is more likely in another unit than meant so. */
+  private static final Range<Instant> LIKELY =
+      Range.closedOpen(
+          Instant.parse("1971-01-01T00:00:00Z"), Instant.parse("2300-01-01T00:00:00Z"));
+
+  private static final Range<Long> LIKELY_DAYS =
+      Range.closedOpen(
+          LocalDate.of(1800, 1, 1).toEpochDay(), LocalDate.of(2300, 1, 1).toEpochDay());
+  private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,19}(\\.[0-9]{1,9})?");
+
+  /**
+   * One object.
+   *
+   * @param extras the JSON of each key that the table lacks, by its path
+   * @param hasColumn whether the table has any of its keys
+   */
+  public record Line(byte[] json, Map<String, String> extras, boolean hasColumn) {}
+
+  private record Edit(int from, int to, String text) {}
+
+  private final Columns table;
+  private final FileOptions.EpochUnit unit;
+  private final IdentityHashMap<DataType, Columns> structs = new IdentityHashMap<>();
+  private final List<Edit> edits = new ArrayList<>();
+  private Map<String, String> extras = Map.of();
+  private byte[] data = {};
+
+  /** With no columns, it only splits records into objects. */
+  public RecordReader(Columns table, FileOptions.EpochUnit unit) {
+    this.table = table;
+    this.unit = unit;
+  }
+
+  public boolean hasColumn(String key) {
+    return table.indexOf(key) != Columns.NONE;
+  }
+
+  /** Throws {@link BadText} unless the record is nothing but JSON objects. */
+  public List<Line> read(byte[] record) {
+    data = record;
+    // The parser would take text with zeros for UTF-16.
+    if (!Utf8.isWellFormed(record) || (record.length > 1 && (record[0] == 0 || record[1] == 0))) {
+      throw Misfits.explain(record, "the record is not UTF-8 text");
+    }
+    List<Line> lines = new ArrayList<>(1);
+    try (JsonParser parser = JsonReader.JSON.createParser(record)) {
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token != JsonToken.START_OBJECT) {
+          throw Misfits.explain(record, "the record is not a JSON object");
+        }
+        int start = start(parser);
+        edits.clear();
+        extras = Map.of();
+        boolean hasColumn = object(parser, table, "");
+        lines.add(new Line(line(start, end(parser)), extras, hasColumn));
+      }
+    } catch (IOException e) {
+      throw Misfits.explain(
+          record,
+          e instanceof JsonProcessingException json
+              ? JsonReader.notJson(json)
+              : "this is not JSON");
+    }
+    if (lines.isEmpty()) {
+      throw new BadText("the record is empty", "send one JSON object in each record");
+    }
+    return lines;
+  }
+
+  private boolean object(JsonParser parser, Columns columns, String path) throws IOException {
+    boolean hasColumn = false;
+    for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+      parser.nextToken();
+      int column = columns.size() == 0 ? Columns.NONE : columns.indexOf(key);
+      if (column != Columns.NONE) {
+        hasColumn = true;
+        value(
+            parser,
+            columns.fields().get(column).type(),
+            parser.currentToken().isStructStart() ? path + key : path);
+      } else if (columns.size() == 0) {
+        parser.skipChildren();
+      } else {
+        int start = start(parser);
+        parser.skipChildren().finishToken();
+        extras = extras.isEmpty() ? new LinkedHashMap<>() : extras;
+        extras.put(path + key, new String(data, start, end(parser) - start, UTF_8));
+      }
+    }
+    return hasColumn;
+  }
+
+  private void value(JsonParser parser, DataType type, String path) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (token == JsonToken.START_OBJECT && type instanceof StructType struct) {
+      object(
+          parser,
+          structs.computeIfAbsent(struct, unused -> table.within(path, struct)),
+          path + ".");
+    } else if (token == JsonToken.START_OBJECT && type instanceof MapType map) {
+      for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+        value(
+            parser,
+            map.value(),
+            parser.nextToken().isStructStart() ? path + "[" + key + "]" : path);
+      }
+    } else if (token == JsonToken.START_ARRAY && type instanceof ArrayType array) {
+      for (int index = 1; parser.nextToken() != JsonToken.END_ARRAY; index++) {
+        value(
+            parser,
+            array.element(),
+            parser.currentToken().isStructStart() ? path + "[" + index + "]" : path);
+      }
+    } else if (token.isNumeric() && type.isTime() && NUMBER.matcher(parser.getText()).matches()) {
+      int start = start(parser);
+      int end = start + parser.getTextLength();
+      timeOf(new BigDecimal(parser.getText()), type)
+          .ifPresent(time -> edits.add(new Edit(start, end, "\"" + time + "\"")));
+    } else {
+      parser.skipChildren();
+    }
+  }
+
+  /** A number that is left as it is gets refused with a word on its unit, and can be replayed. */
+  private Optional<String> timeOf(BigDecimal number, DataType type) {
+    if (type == DATE) {
+      return Optional.of(number)
+          .filter(days -> days.scale() == 0 && days.precision() < 9)
+          .map(BigDecimal::longValue)
+          .filter(LIKELY_DAYS::contains)
+          .map(days -> LocalDate.ofEpochDay(days).toString());
+    }
+    BigDecimal nanos =
+        number.movePointRight(
+            switch (unit) {
+              case S -> 9;
+              case MS -> 6;
+              case US -> 3;
+              case NS -> 0;
+            });
+    return Optional.of(nanos)
+        .filter(
+            whole ->
+                whole.stripTrailingZeros().scale() <= 0
+                    && whole.toBigInteger().bitLength() < Long.SIZE)
+        .map(whole -> Instant.EPOCH.plusNanos(whole.longValue()))
+        .filter(LIKELY::contains)
+        .map(Instant::toString);
+  }
+
+  private byte[] line(int start, int end) {
+    ByteArrayOutputStream edited =
+        new ByteArrayOutputStream(edits.isEmpty() ? 0 : end - start + 32);
+    int at = start;
+    for (Edit edit : edits) {
+      edited.write(data, at, edit.from - at);
+      edited.writeBytes(edit.text.getBytes(UTF_8));
+      at = edit.to;
+    }
+    byte[] rest = Arrays.copyOfRange(data, at, end);
+    byte[] line =
+        edits.isEmpty()
+            ? rest
+            : com.google.common.primitives.Bytes.concat(edited.toByteArray(), rest);
+    // In sound JSON, a line break can only be space between tokens.
+    for (int i = 0; i < line.length; i++) {
+      line[i] = line[i] == '\n' || line[i] == '\r' ? (byte) ' ' : line[i];
+    }
+    return line;
+  }
+
+  private static int start(JsonParser parser) {
+    return (int) parser.currentTokenLocation().getByteOffset();
+  }
+
+  private static int end(JsonParser parser) {
+    return (int) parser.currentLocation().getByteOffset();
+  }
+}

@@ -1,0 +1,177 @@
+package io.firn.ingest.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import io.firn.core.ExactJson;
+import io.firn.core.TableName;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Code;
+import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.core.event.Alert;
+import io.firn.core.event.Alerts;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.project.StreamDefinition;
+import io.firn.core.settings.Binder;
+import io.firn.core.state.Disk;
+import io.firn.core.state.Statements;
+import io.firn.ingest.ledger.Parcel;
+import io.firn.ingest.write.Rejects;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A stream's way out. A stretch of its log becomes parcels in one transaction, and each parcel then
+ * becomes one load, so a record lands once though transforms and settings may change between tries.
+ */
+record Delivery(
+    String name, StreamDefinition stream, Streamer.Parts parts, Intake intake, Path folder) {
+  private static final LoadOptions PLAIN =
+      Binder.defaults(LoadOptions.class).with(ExactJson.object().put("on-bad-row", "reject"));
+
+  /** Finishes the batch that was begun, and takes the next one to its tables. */
+  void flush() throws IOException {
+    deliverParcels();
+    long position = position();
+    Segments.Slice slice = intake.read(position, stream.flushSize().bytes());
+    long lastArrival =
+        slice.puts().values().stream()
+            .mapToLong(Put::arrivedMillis)
+            .max()
+            .orElse(parts.clock().millis());
+    if (slice.end() > position) {
+      pack(slice, position);
+      deliverParcels();
+    }
+    intake.release(slice.end(), lastArrival);
+    parts.points().accept(StreamStep.TRIMMED);
+  }
+
+  long position() {
+    return parts.state().read(sql -> StreamBook.find(sql, name)).orElseThrow().position();
+  }
+
+  private Packing newPacking() throws IOException {
+    return new Packing(name, stream.into().get(0).rejects(), folder, parts.loading().ledger());
+  }
+
+  private void pack(Segments.Slice slice, long position) throws IOException {
+    List<StreamRecord> records = new ArrayList<>();
+    slice
+        .puts()
+        .forEach(
+            (first, put) -> {
+              for (int i = 0; i < put.records().size(); i++) {
+                records.add(
+                    new StreamRecord(
+                        first + i + 1,
+                        put.arrivedMillis(),
+                        put.records().get(i),
+                        Routing.Address.NONE));
+              }
+            });
+    try (Packing packing = newPacking()) {
+      new Pipeline(name, stream, parts, packing).run(records);
+      if (slice.lost() > 0) {
+        packing.drop(slice.lost() - 1);
+        packing.reject(
+            bare(position + 1, new byte[0]),
+            Code.IO_FAILED,
+            new BadText(
+                "the disk has damaged "
+                    + Words.count(slice.lost(), "record")
+                    + " of the log, up to number "
+                    + slice.end(),
+                "check the disk, and send them again; what is left of them is in "
+                    + folder.resolveSibling("*.damaged")));
+      }
+      List<Parcel> parcels = packing.seal();
+      parts.points().accept(StreamStep.PACKED);
+      Instant now = parts.clock().instant();
+      parts
+          .state()
+          .write(
+              sql -> {
+                StreamBook.advance(sql, name, slice, parcels, packing.dropped(), now);
+                packing.newKeys().forEach((table, key) -> announce(sql, table, key, now));
+              });
+      parts.points().accept(StreamStep.REGISTERED);
+    }
+  }
+
+  private void announce(Statements sql, TableName table, String key, Instant now) {
+    if (Alerts.about(sql, Alert.Sort.NEW_KEY, table + " ").size() < Packing.MOST_NEW_KEYS) {
+      Alerts.raise(
+          sql,
+          Alert.About.of(Alert.Sort.NEW_KEY, table + " " + Words.quote(key)),
+          "Records of the stream "
+              + name
+              + " have the key "
+              + Words.quote(key)
+              + ", which "
+              + table
+              + " lacks. Its values are kept in "
+              + table.extras()
+              + ". Add the column, or set the stream's 'new-columns'.",
+          now);
+    }
+  }
+
+  private void deliverParcels() throws IOException {
+    for (List<Parcel> owed = owed(); !owed.isEmpty(); owed = owed()) {
+      Parcel parcel = owed.get(0);
+      Path file = Packing.fileOf(parcel, folder);
+      Optional<Problem> failure =
+          switch (parcel.holds()) {
+            case ROWS -> parts.loader().deliver(parcel, file, stream.loadOptions(), null);
+            case REJECTS -> parts.loader().deliver(parcel, file, PLAIN, Rejects.TABLE);
+            case EXTRAS -> parts.loader().deliver(parcel, file, PLAIN, Packing.EXTRAS);
+          };
+      if (failure.isPresent()) {
+        split(parcel, file, failure.get());
+      }
+      parts.points().accept(StreamStep.DELIVERED);
+    }
+    Disk.deleteTree(folder);
+  }
+
+  private List<Parcel> owed() {
+    return parts.state().read(sql -> Parcel.owedBy(sql, name));
+  }
+
+  /** Halves a parcel that fails as a whole, until the line that is to blame can be rejected. */
+  private void split(Parcel parcel, Path file, Problem failure) throws IOException {
+    if (failure.code().kind() != Code.Kind.DATA || parcel.holds() != Parcel.Holds.ROWS) {
+      throw failure.toException();
+    }
+    List<String> lines = Files.readAllLines(file);
+    List<Parcel> halves = new ArrayList<>();
+    for (List<String> half : Lists.partition(lines, (lines.size() + 1) / 2)) {
+      try (Packing packing = newPacking()) {
+        if (lines.size() == 1) {
+          packing.reject(bare(1, lines.get(0).getBytes(UTF_8)), failure);
+        } else {
+          half.forEach(line -> packing.add(parcel.table(), parcel.holds(), line.getBytes(UTF_8)));
+        }
+        halves.addAll(packing.seal());
+      }
+    }
+    parts
+        .state()
+        .write(
+            sql -> {
+              parcel.remove(sql);
+              halves.forEach(half -> half.add(sql));
+            });
+  }
+
+  private StreamRecord bare(long number, byte[] data) {
+    return new StreamRecord(number, parts.clock().millis(), data, Routing.Address.NONE);
+  }
+}

@@ -1,0 +1,76 @@
+package io.firn.ingest.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one sync made durable. On disk it is the number of its first record, its count of records,
+ * the length and the CRC-32C of its puts, the CRC-32C of the log's name with those four, and the
+ * puts.
+ */
+record LogFrame(long first, int count, ByteBuffer content) {
+  private static final int FIELDS = 20;
+  private static final int HEADER = FIELDS + 4;
+
+  static byte[] encode(String log, long first, int count, List<byte[]> puts) {
+    int length = puts.stream().mapToInt(put -> put.length).sum();
+    ByteBuffer out = ByteBuffer.allocate(HEADER + length).position(HEADER);
+    puts.forEach(out::put);
+    out.position(0)
+        .putLong(first)
+        .putInt(count)
+        .putInt(length)
+        .putInt(checksum("", out.slice(HEADER, length)));
+    return out.putInt(checksum(log, out.slice(0, FIELDS))).array();
+  }
+
+  /** The sound frames of a segment, wherever they lie. */
+  static List<LogFrame> allIn(String log, Path segment) throws IOException {
+    ByteBuffer in = ByteBuffer.wrap(Files.readAllBytes(segment));
+    List<LogFrame> frames = new ArrayList<>();
+    for (int at = 0; at + HEADER < in.limit(); ) {
+      int length = in.getInt(at + 12);
+      if (length > 0
+          && length <= in.limit() - at - HEADER
+          && in.getInt(at + FIELDS) == checksum(log, in.slice(at, FIELDS))
+          && in.getInt(at + 16) == checksum("", in.slice(at + HEADER, length))) {
+        frames.add(new LogFrame(in.getLong(at), in.getInt(at + 8), in.slice(at + HEADER, length)));
+        at += HEADER + length;
+      } else {
+        at++;
+      }
+    }
+    return frames;
+  }
+
+  long end() {
+    return first + count;
+  }
+
+  /** By the number of each one's first record. */
+  Map<Long, Put> puts() {
+    Map<Long, Put> puts = new LinkedHashMap<>();
+    long number = first;
+    for (ByteBuffer in = content.duplicate(); in.hasRemaining(); ) {
+      Put put = Put.decode(in);
+      puts.put(number, put);
+      number += put.records().size();
+    }
+    return puts;
+  }
+
+  private static int checksum(String salt, ByteBuffer bytes) {
+    java.util.zip.CRC32C crc = new java.util.zip.CRC32C();
+    crc.update(salt.getBytes(UTF_8));
+    crc.update(bytes);
+    return (int) crc.getValue();
+  }
+}

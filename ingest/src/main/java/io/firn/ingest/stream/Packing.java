@@ -1,0 +1,168 @@
+package io.firn.ingest.stream;
+
+import static io.firn.core.type.Scalar.BIGINT;
+import static io.firn.core.type.Scalar.STRING;
+import static io.firn.core.type.Scalar.TIMESTAMPTZ;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Utf8;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.io.Closer;
+import io.firn.core.ExactJson;
+import io.firn.core.TableName;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.project.TableDefinition;
+import io.firn.core.state.Disk;
+import io.firn.core.type.Field;
+import io.firn.core.type.MapType;
+import io.firn.ingest.ledger.Ledger;
+import io.firn.ingest.ledger.Parcel;
+import io.firn.ingest.read.RecordReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** The parcels of one batch, while they are being filled. */
+final class Packing implements Sidings, Closeable {
+  /** The columns of every table of extras. */
+  static final TableDefinition EXTRAS =
+      TableDefinition.empty()
+          .with(
+              List.of(
+                  new Field("source", STRING),
+                  new Field("line", BIGINT),
+                  new Field("arrived", TIMESTAMPTZ),
+                  new Field("extras", new MapType(STRING, STRING)),
+                  new Field("original", STRING)));
+
+  /** Keys that are ids would raise alerts without end. */
+  static final int MOST_NEW_KEYS = 50;
+
+  private record Label(TableName table, Parcel.Holds holds) {}
+
+  private final String stream;
+  private final TableName rejects;
+  private final Path folder;
+  private final Ledger ledger;
+  private final Map<Label, LinesFile> files = new LinkedHashMap<>();
+  private final SetMultimap<TableName, String> newKeys = LinkedHashMultimap.create();
+  private long dropped;
+
+  Packing(String stream, TableName rejects, Path folder, Ledger ledger) throws IOException {
+    this.stream = stream;
+    this.rejects = rejects;
+    this.folder = folder;
+    this.ledger = ledger;
+    Disk.createFolders(folder);
+  }
+
+  static Path fileOf(Parcel parcel, Path folder) {
+    return folder.resolve(parcel.id() + ".jsonl");
+  }
+
+  void add(TableName table, Parcel.Holds holds, byte[] line) {
+    files
+        .computeIfAbsent(
+            new Label(table, holds),
+            unused -> {
+              try {
+                return new LinesFile(folder.resolve(UUID.randomUUID().toString()));
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            })
+        .add(line);
+  }
+
+  void keepExtras(TableName table, StreamRecord record, RecordReader.Line line) {
+    ObjectNode row =
+        about(record)
+            .put("arrived", Instant.ofEpochMilli(record.arrivedMillis()).toString())
+            .put("original", new String(line.json(), UTF_8));
+    line.extras().forEach(row.putObject("extras")::put);
+    add(table.extras(), Parcel.Holds.EXTRAS, row.toString().getBytes(UTF_8));
+    for (String path : line.extras().keySet()) {
+      if (newKeys.size() < MOST_NEW_KEYS) {
+        newKeys.put(table, path.replaceAll("\\[[^]]*]", ""));
+      }
+    }
+  }
+
+  @Override
+  public void reject(StreamRecord record, Problem problem) {
+    boolean isText = Utf8.isWellFormed(record.data());
+    ObjectNode row =
+        about(record)
+            .put("column", problem.place().column())
+            .put("code", problem.code().name())
+            .put("reason", problem.cause() + (isText ? "" : " (its bytes are kept as base64)"))
+            .put("fix", problem.fix())
+            .put(
+                "original",
+                isText
+                    ? new String(record.data(), UTF_8)
+                    : Base64.getEncoder().encodeToString(record.data()));
+    add(rejects, Parcel.Holds.REJECTS, row.toString().getBytes(UTF_8));
+  }
+
+  private ObjectNode about(StreamRecord record) {
+    return ExactJson.object().put("source", Parcel.sourceOf(stream)).put("line", record.number());
+  }
+
+  @Override
+  public void drop(long count) {
+    dropped += count;
+  }
+
+  @Override
+  public Place placeOf(StreamRecord record) {
+    return Place.of(Parcel.sourceOf(stream)).atLine(record.number());
+  }
+
+  long dropped() {
+    return dropped;
+  }
+
+  SetMultimap<TableName, String> newKeys() {
+    return newKeys;
+  }
+
+  /** Makes the parcels durable. They count once they are in the state database. */
+  List<Parcel> seal() throws IOException {
+    close();
+    List<Parcel> parcels = new ArrayList<>();
+    long first = ledger.reserve(files.size());
+    for (Map.Entry<Label, LinesFile> file : files.entrySet()) {
+      Parcel parcel =
+          new Parcel(
+              first + parcels.size(),
+              stream,
+              file.getKey().table,
+              file.getKey().holds,
+              file.getValue().count());
+      Disk.sync(Files.move(file.getValue().path(), fileOf(parcel, folder)));
+      parcels.add(parcel);
+    }
+    Disk.sync(folder);
+    return parcels;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Closer all = Closer.create()) {
+      files.values().forEach(all::register);
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.firn.ingest.stream;
+
+import io.firn.core.TableName;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Code;
+import io.firn.core.project.StreamDefinition;
+import io.firn.core.project.TableDefinition;
+import io.firn.core.state.Scratch;
+import io.firn.ingest.ledger.Parcel;
+import io.firn.ingest.read.Columns;
+import io.firn.ingest.read.RecordReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Takes one batch's records through a stream's transforms, and into parcels. */
+final class Pipeline {
+  /** Unpacked records go on in portions, so that memory does not grow with their compression. */
+  private static final long PORTION_BYTES = 64 << 20;
+
+  private final String name;
+  private final StreamDefinition stream;
+  private final Streamer.Parts parts;
+  private final Packing packing;
+  private final Routing routing;
+  private final RecordReader splitter;
+  private final Map<TableName, Optional<RecordReader>> readers = new HashMap<>();
+
+  Pipeline(String name, StreamDefinition stream, Streamer.Parts parts, Packing packing) {
+    this.name = name;
+    this.stream = stream;
+    this.parts = parts;
+    this.packing = packing;
+    this.routing = new Routing(stream);
+    this.splitter = readerOf(TableDefinition.empty());
+  }
+
+  void run(List<StreamRecord> records) throws IOException {
+    if (stream.unpack() == null) {
+      transform(records);
+      return;
+    }
+    LogEnvelopes envelopes = new LogEnvelopes(this::wantsEnvelopeKey, packing);
+    List<StreamRecord> portion = new ArrayList<>();
+    long bytes = 0;
+    for (StreamRecord record : records) {
+      for (StreamRecord event : envelopes.open(record)) {
+        portion.add(event);
+        bytes += event.data().length;
+      }
+      if (bytes >= PORTION_BYTES) {
+        transform(portion);
+        portion.clear();
+        bytes = 0;
+      }
+    }
+    transform(portion);
+  }
+
+  /** A plain table gets only the keys of the envelope that it has columns for. */
+  private boolean wantsEnvelopeKey(String key) {
+    return stream.function() != null
+        || stream.select() != null
+        || stream.route() != null
+        || readerOf(stream.into().get(0)).map(reader -> reader.hasColumn(key)).orElse(true);
+  }
+
+  private void transform(List<StreamRecord> given) throws IOException {
+    List<StreamRecord> records =
+        stream.function() == null
+            ? given
+            : new FunctionTransform(
+                    name, stream.function(), stream.functionRetries(), parts.functions(), packing)
+                .apply(given);
+    if (stream.select() != null) {
+      try (Scratch.Folder folder = parts.loading().scratch().newFolder()) {
+        records =
+            new SelectTransform(stream, parts.loading().workshop(), folder.path(), packing)
+                .apply(objectsOf(records, readerOf(stream.records())));
+      }
+    } else if (routing.readsRecords()) {
+      records = objectsOf(records, splitter);
+    }
+    records.forEach(this::pack);
+  }
+
+  private List<StreamRecord> objectsOf(List<StreamRecord> records, RecordReader reader) {
+    return records.stream()
+        .flatMap(record -> linesOf(record, reader).stream().map(line -> record.with(line.json())))
+        .toList();
+  }
+
+  private List<RecordReader.Line> linesOf(StreamRecord record, RecordReader reader) {
+    try {
+      return reader.read(record.data());
+    } catch (BadText e) {
+      packing.reject(
+          record,
+          Code.BAD_ROW,
+          stream.function() == null
+              ? e
+              : new BadText(
+                  "in the reply of the function " + stream.function() + ", " + e.getMessage(),
+                  e.fix()));
+      return List.of();
+    }
+  }
+
+  private void pack(StreamRecord record) {
+    TableName table;
+    try {
+      table = routing.tableOf(record);
+    } catch (BadText e) {
+      packing.reject(record, Code.NOT_ROUTED, e);
+      return;
+    }
+    for (RecordReader.Line line : linesOf(record, readerOf(table).orElse(splitter))) {
+      boolean keeps = stream.newColumns() == StreamDefinition.NewKeys.KEEP;
+      if (!line.hasColumn()
+          && readerOf(table).isPresent()
+          && (keeps || stream.newColumns() == StreamDefinition.NewKeys.IGNORE)) {
+        packing.reject(
+            record.with(line.json()),
+            Code.COLUMNS_DIFFER,
+            new BadText(
+                "no key of the record is a column of " + table,
+                line.extras().containsKey("logEvents")
+                    ? "set 'unpack: cloudwatch-logs' on the stream"
+                    : "send an object whose keys are the table's columns"));
+      } else {
+        packing.add(table, Parcel.Holds.ROWS, line.json());
+        if (keeps && !line.extras().isEmpty()) {
+          packing.keepExtras(table, record, line);
+        }
+      }
+    }
+  }
+
+  /** Empty if the table is yet to be made. */
+  private Optional<RecordReader> readerOf(TableName table) {
+    return readers.computeIfAbsent(
+        table,
+        unused ->
+            parts.loading().lake().find(table).map(found -> readerOf(found.layout().definition())));
+  }
+
+  private RecordReader readerOf(TableDefinition table) {
+    return new RecordReader(
+        Columns.of(stream.into().get(0), table, stream.loadOptions()), stream.epochUnit());
+  }
+}

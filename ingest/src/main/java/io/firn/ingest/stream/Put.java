@@ -1,0 +1,37 @@
+package io.firn.ingest.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The records of one call, which are taken or refused together.
+ *
+ * @param key what a repeat of the call is known by, or an empty string
+ */
+record Put(long arrivedMillis, String key, List<byte[]> records) {
+  byte[] encode() {
+    byte[] name = key.getBytes(UTF_8);
+    ByteBuffer out =
+        ByteBuffer.allocate(
+            16 + name.length + records.stream().mapToInt(data -> 4 + data.length).sum());
+    out.putLong(arrivedMillis).putInt(name.length).put(name).putInt(records.size());
+    records.forEach(data -> out.putInt(data.length).put(data));
+    return out.array();
+  }
+
+  static Put decode(ByteBuffer in) {
+    return new Put(
+        in.getLong(),
+        new String(bytes(in), UTF_8),
+        IntStream.range(0, in.getInt()).mapToObj(unused -> bytes(in)).toList());
+  }
+
+  private static byte[] bytes(ByteBuffer in) {
+    byte[] bytes = new byte[in.getInt()];
+    in.get(bytes);
+    return bytes;
+  }
+}

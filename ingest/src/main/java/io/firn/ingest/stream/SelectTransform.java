@@ -1,0 +1,149 @@
+package io.firn.ingest.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
+import io.firn.core.ExactJson;
+import io.firn.core.Json;
+import io.firn.core.error.BadText;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Problem;
+import io.firn.core.project.LoadOptions;
+import io.firn.core.project.StreamDefinition;
+import io.firn.core.type.Field;
+import io.firn.engine.EngineException;
+import io.firn.engine.Queries;
+import io.firn.engine.QuerySink;
+import io.firn.engine.ResultValues;
+import io.firn.engine.RowSource;
+import io.firn.ingest.read.JsonReader;
+import io.firn.ingest.read.SourceFile;
+import io.firn.ingest.write.Rejects;
+import io.firn.ingest.write.Workshop;
+import io.firn.ingest.write.Written;
+import io.firn.lake.Layout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Gives records the stream's {@code columns} by the usual rules, and runs its query on them. */
+record SelectTransform(
+    StreamDefinition stream, Workshop.Parts parts, Path folder, Sidings sidings) {
+  /** Takes records that are each one line of JSON. */
+  List<StreamRecord> apply(List<StreamRecord> records) throws IOException {
+    List<StreamRecord> rows = new ArrayList<>();
+    for (List<StreamRecord> alike :
+        records.stream()
+            .collect(
+                Collectors.groupingBy(
+                    StreamRecord::address, LinkedHashMap::new, Collectors.toList()))
+            .values()) {
+      select(alike, rows);
+    }
+    return rows;
+  }
+
+  private void select(List<StreamRecord> records, List<StreamRecord> all) throws IOException {
+    Layout layout = Layout.of(stream.records());
+    List<StreamRecord> rows = new ArrayList<>();
+    Written written;
+    try {
+      written = convert(records, layout);
+      if (!written.files().isEmpty()) {
+        parts
+            .queries()
+            .run(
+                requireNonNull(stream.select()),
+                new Queries.Draft(StreamDefinition.RECORDS, layout, written.files(), null, false),
+                sink(records.get(0), rows));
+      }
+    } catch (FirnException e) {
+      if (e.problem().code().kind() != Code.Kind.DATA || EngineException.lacksResources(e)) {
+        throw e;
+      }
+      // A record that the query fails on must not hold up the others.
+      if (records.size() == 1) {
+        sidings.reject(
+            records.get(0),
+            e.problem().code(),
+            new BadText(
+                "the stream's 'select' fails on this record: " + e.problem().cause(),
+                e.problem().fix()));
+      } else {
+        for (List<StreamRecord> half : Lists.partition(records, (records.size() + 1) / 2)) {
+          select(half, all);
+        }
+      }
+      return;
+    }
+    for (RowSource.Staged staged : written.rejects()) {
+      for (Problem problem : Rejects.read(staged)) {
+        StreamRecord record =
+            records.get(Math.toIntExact(requireNonNull(problem.place().line())) - 1);
+        sidings.reject(
+            record,
+            new Problem(
+                problem.code(),
+                problem.place().atLine(record.number()),
+                problem.cause(),
+                problem.fix()));
+      }
+    }
+    sidings.drop(
+        Math.max(
+            0,
+            written.results().values().stream().mapToLong(Written.Result::rows).sum()
+                - rows.size()));
+    all.addAll(rows);
+  }
+
+  private Written convert(List<StreamRecord> records, Layout layout) throws IOException {
+    LoadOptions options =
+        stream
+            .loadOptions()
+            .with(ExactJson.object().put("new-columns", "ignore").set("checks", ExactJson.array()));
+    Workshop workshop = Workshop.ofRecords(parts, StreamDefinition.RECORDS, options, folder);
+    LinesFile file = new LinesFile(workshop.newPath());
+    try (file) {
+      records.forEach(record -> file.add(record.data()));
+    }
+    Written written =
+        workshop.write(
+            layout,
+            JsonReader.ofLines(
+                new SourceFile(
+                    1, sidings.placeOf(records.get(0)), file.path(), Files.size(file.path()))));
+    if (!written.failures().isEmpty()) {
+      throw new FirnException(List.copyOf(written.failures().values()));
+    }
+    return written;
+  }
+
+  private static QuerySink sink(StreamRecord first, List<StreamRecord> rows) {
+    return new QuerySink() {
+      private List<Field> fields = List.of();
+
+      @Override
+      public void columns(List<Field> columns) {
+        fields = columns;
+      }
+
+      @Override
+      public void row(List<JsonNode> values) {
+        ObjectNode row = ExactJson.object();
+        for (int i = 0; i < values.size(); i++) {
+          row.set(fields.get(i).name(), ResultValues.asInFile(values.get(i), fields.get(i).type()));
+        }
+        rows.add(first.with(Json.write(row).getBytes(UTF_8)));
+      }
+    };
+  }
+}

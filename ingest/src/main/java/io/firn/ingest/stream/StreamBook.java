@@ -1,0 +1,118 @@
+package io.firn.ingest.stream;
+
+import io.firn.core.project.Definitions;
+import io.firn.core.project.Kind;
+import io.firn.core.state.Statements;
+import io.firn.ingest.ledger.Parcel;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the state database holds of a stream.
+ *
+ * @param log the name of its folder
+ * @param position how many records have been packed into parcels
+ */
+public record StreamBook(
+    String log,
+    boolean paused,
+    long position,
+    long added,
+    long written,
+    long rejected,
+    long dropped,
+    @Nullable Long rejectedAtMillis) {
+  /** The start of the keys that stand for parts of files. */
+  static final String FILE_KEY = "file ";
+
+  private static final Duration KEYS_KEPT = Duration.ofDays(1);
+
+  public static Optional<StreamBook> find(Statements sql, String stream) {
+    return sql.first(
+        "SELECT * FROM streams WHERE name = ?",
+        row ->
+            new StreamBook(
+                row.getString("log"),
+                row.getBoolean("paused"),
+                row.getLong("position"),
+                row.getLong("added"),
+                row.getLong("written"),
+                row.getLong("rejected"),
+                row.getLong("dropped"),
+                Statements.longOrNull(row, "rejected_at")),
+        stream);
+  }
+
+  /** Call it in the transaction that defines a stream. */
+  public static void begin(Statements sql, String stream) {
+    sql.run(
+        "INSERT INTO streams (name, log) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        stream,
+        UUID.randomUUID().toString());
+  }
+
+  static void end(Statements sql, String stream) {
+    Definitions.remove(sql, Kind.STREAM, stream);
+    sql.run("DELETE FROM streams WHERE name = ?", stream);
+    sql.run("DELETE FROM put_keys WHERE stream = ?", stream);
+  }
+
+  static void setPaused(Statements sql, String stream, boolean paused) {
+    sql.run("UPDATE streams SET paused = ? WHERE name = ?", paused, stream);
+  }
+
+  /** Moves a stretch of the log into the parcels that were made of it. */
+  static void advance(
+      Statements sql,
+      String stream,
+      Segments.Slice slice,
+      List<Parcel> parcels,
+      long dropped,
+      Instant now) {
+    parcels.forEach(parcel -> parcel.add(sql));
+    sql.run(
+        "UPDATE streams SET added = added + ? - (? - position), dropped = dropped + ?, position = ?"
+            + " WHERE name = ?",
+        rowsIn(parcels) + dropped,
+        slice.end(),
+        dropped,
+        slice.end(),
+        stream);
+    slice
+        .puts()
+        .forEach(
+            (first, put) -> {
+              if (!put.key().isEmpty()) {
+                sql.run(
+                    "INSERT INTO put_keys VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                    stream,
+                    put.key(),
+                    first,
+                    put.key().startsWith(FILE_KEY) ? null : now.plus(KEYS_KEPT).toEpochMilli());
+              }
+            });
+    sql.run("DELETE FROM put_keys WHERE expires_at < ?", now.toEpochMilli());
+  }
+
+  static long rowsIn(List<Parcel> parcels) {
+    return parcels.stream()
+        .filter(parcel -> parcel.holds() != Parcel.Holds.EXTRAS)
+        .mapToLong(Parcel::rows)
+        .sum();
+  }
+
+  /** The first record of each put whose key starts so. */
+  static List<Map.Entry<String, Long>> keys(Statements sql, String stream, String start) {
+    return sql.list(
+        "SELECT put_key, first_record FROM put_keys WHERE stream = ? AND put_key BETWEEN ? AND ?",
+        row -> Map.entry(row.getString(1), row.getLong(2)),
+        stream,
+        start,
+        start + "~");
+  }
+}

@@ -1,0 +1,12 @@
+package io.firn.ingest.stream;
+
+/**
+ * A record on its way from the log to a parcel.
+ *
+ * @param number its place in the stream, from 1; what is made of it keeps that
+ */
+record StreamRecord(long number, long arrivedMillis, byte[] data, Routing.Address address) {
+  StreamRecord with(byte[] other) {
+    return new StreamRecord(number, arrivedMillis, other, address);
+  }
+}

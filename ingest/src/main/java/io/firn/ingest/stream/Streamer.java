@@ -1,0 +1,292 @@
+package io.firn.ingest.stream;
+
+import com.google.common.io.Closer;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.firn.core.Checkpoint;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.core.project.StreamDefinition;
+import io.firn.core.state.Scratch;
+import io.firn.core.state.StateDatabase;
+import io.firn.ingest.Loader;
+import io.firn.ingest.ledger.Parcel;
+import io.firn.ingest.read.Unpacker;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** All streams of a home: it takes their records, and flushes each when it is due. */
+public final class Streamer implements AutoCloseable {
+  private static final Duration TICK = Duration.ofMillis(25);
+
+  /** Each holds a batch in memory. One that waits for a function leaves the others room. */
+  private static final int FLUSHES_AT_ONCE = 4;
+
+  /** What streams work with. */
+  public record Parts(
+      StateDatabase state,
+      Loader loader,
+      Loader.Parts loading,
+      Supplier<Map<String, StreamDefinition>> definitions,
+      FunctionTransform.Caller functions,
+      LogDisk disk,
+      Consumer<Checkpoint> points) {
+    InstantSource clock() {
+      return loading.workshop().clock();
+    }
+  }
+
+  private final Parts parts;
+  private final Map<String, OpenStream> open = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService ticker =
+      Executors.newSingleThreadScheduledExecutor(threads("streams"));
+  private final ExecutorService flushers =
+      Executors.newFixedThreadPool(FLUSHES_AT_ONCE, threads("flush"));
+  private volatile boolean serves;
+
+  public Streamer(Parts parts) {
+    this.parts = parts;
+  }
+
+  private static java.util.concurrent.ThreadFactory threads(String name) {
+    return new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build();
+  }
+
+  /**
+   * Takes all of some records or none, and returns once they are durable.
+   *
+   * @param key if the same records come again with it within a day, they are not taken again
+   */
+  public Accepted put(String name, List<byte[]> records, @Nullable String key) {
+    if (key == null) {
+      return putKeyed(name, records, "");
+    }
+    return putKeyed(
+        name,
+        records,
+        FileFeed.HASHER.hashBytesTo128Bits(new Put(0, key, records).encode()).toString());
+  }
+
+  Accepted putKeyed(String name, List<byte[]> records, String key) {
+    StreamDefinition stream = definition(name);
+    try {
+      return records.isEmpty()
+          ? new Accepted(0, stream(name).intake().end() + 1, false)
+          : stream(name).put(stream, key, records);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Puts each line of a file that the stream has not had yet, and gives how many there were. */
+  public long feed(String name, Path file) throws IOException {
+    definition(name);
+    try (Scratch.Folder folder = parts.loading.scratch().newFolder()) {
+      Path content = folder.path().resolve("content");
+      Unpacker.place(file, content);
+      return new FileFeed(
+              file, stream(name).intake(), (key, records) -> putKeyed(name, records, key))
+          .read(content);
+    }
+  }
+
+  /** Delivers all that a stream has accepted, now, even if it is paused. */
+  public StreamStatus flush(String name) {
+    definition(name);
+    stream(name).flush(() -> definition(name), true);
+    return status(name);
+  }
+
+  public StreamStatus pause(String name, boolean paused) {
+    definition(name);
+    parts.state.write(sql -> StreamBook.setPaused(sql, name, paused));
+    return status(name);
+  }
+
+  /** Drains a stream, and removes it with its definition. */
+  public void delete(String name) {
+    try {
+      stream(name).delete(definition(name));
+      open.remove(name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public List<StreamStatus> statuses() {
+    return parts.definitions.get().entrySet().stream()
+        .flatMap(stream -> status(stream.getKey(), stream.getValue()).stream())
+        .toList();
+  }
+
+  public StreamStatus status(String name) {
+    return status(name, definition(name)).orElseThrow(() -> missing(name));
+  }
+
+  private Optional<StreamStatus> status(String name, StreamDefinition stream) {
+    record Read(StreamBook book, long packed) {}
+    Optional<OpenStream> held = Optional.ofNullable(open.get(name));
+    Optional<Intake> intake = held.flatMap(OpenStream::ifOpen);
+    return parts
+        .state
+        .transact(
+            sql ->
+                StreamBook.find(sql, name)
+                    .map(book -> new Read(book, StreamBook.rowsIn(Parcel.owedBy(sql, name)))))
+        .map(
+            read -> {
+              StreamBook book = read.book;
+              long end =
+                  Math.max(
+                      book.position(),
+                      intake.map(Intake::end).orElseGet(() -> endOf(segments(book))));
+              return new StreamStatus(
+                  name,
+                  stream.into(),
+                  book.paused(),
+                  end,
+                  book.added(),
+                  book.written(),
+                  book.rejected(),
+                  book.dropped(),
+                  end - book.position() + read.packed,
+                  intake
+                      .map(Intake::bytes)
+                      .orElseGet(
+                          () ->
+                              segments(book).list().values().stream()
+                                  .mapToLong(Long::longValue)
+                                  .sum()),
+                  held.map(OpenStream::trouble).orElse(null));
+            });
+  }
+
+  private static long endOf(Segments segments) {
+    try {
+      return segments.end();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** From now on, flushes streams when they are due. */
+  public void serve(BiConsumer<String, Problem> onTrouble) {
+    serves = true;
+    Future<?> unused =
+        ticker.scheduleWithFixedDelay(
+            () ->
+                reporting(
+                    "streams",
+                    onTrouble,
+                    () ->
+                        parts
+                            .definitions
+                            .get()
+                            .forEach((name, stream) -> queueIfDue(name, stream, onTrouble))),
+            0,
+            TICK.toMillis(),
+            TimeUnit.MILLISECONDS);
+  }
+
+  private void queueIfDue(
+      String name, StreamDefinition definition, BiConsumer<String, Problem> onTrouble) {
+    OpenStream stream = stream(name);
+    if (!stream.isQueued.get() && stream.isDue(definition) && !isPaused(name)) {
+      stream.isQueued.set(true);
+      flushers.execute(
+          () -> {
+            if (!ticker.isShutdown()) {
+              reporting(name, onTrouble, () -> stream.flush(() -> definition(name), false));
+            }
+            stream.isQueued.set(false);
+          });
+    }
+  }
+
+  private static void reporting(String name, BiConsumer<String, Problem> onTrouble, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      onTrouble.accept(name, Problem.of(e).get(0));
+    }
+  }
+
+  private boolean isPaused(String name) {
+    return parts.state.read(sql -> StreamBook.find(sql, name)).map(StreamBook::paused).orElse(true);
+  }
+
+  private StreamDefinition definition(String name) {
+    return Optional.ofNullable(parts.definitions.get().get(name)).orElseThrow(() -> missing(name));
+  }
+
+  private FirnException missing(String name) {
+    return new FirnException(
+        Code.NOT_FOUND,
+        Place.of(name),
+        "there is no such stream",
+        Words.didYouMean(
+            name,
+            parts.definitions.get().keySet(),
+            "define it under 'streams:', and run 'firn apply'"));
+  }
+
+  private OpenStream stream(String name) {
+    return open.computeIfAbsent(
+        name,
+        unused ->
+            new OpenStream(
+                name,
+                parts,
+                segments(
+                    parts
+                        .state
+                        .read(sql -> StreamBook.find(sql, name))
+                        .orElseThrow(() -> missing(name)))));
+  }
+
+  private Segments segments(StreamBook book) {
+    return new Segments(parts.loading.home().streams().resolve(book.log()));
+  }
+
+  /** A server leaves what waits to its next start. A command delivers what it has put. */
+  @Override
+  public void close() {
+    for (ExecutorService threads : List.of(ticker, flushers)) {
+      threads.shutdown();
+      Uninterruptibles.awaitTerminationUninterruptibly(threads);
+    }
+    try (Closer all = Closer.create()) {
+      open.values().forEach(all::register);
+      open.forEach(
+          (name, stream) -> {
+            if (!serves
+                && stream.ifOpen().isPresent()
+                && stream.trouble() == null
+                && !isPaused(name)) {
+              flush(name);
+            }
+          });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package io.firn.server;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.firn.core.ExactJson;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
+import io.firn.core.error.Problem;
+import io.firn.core.error.Words;
+import io.firn.ingest.stream.Streamer;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Semaphore;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of Firn's own API that is about streams, and the far end of Firehose's HTTP delivery.
+ */
+record StreamRoutes(Streamer streamer, InstantSource clock) {
+  private static final String PATH = "/api/streams/";
+  private static final String FIREHOSE_ID = "X-Amz-Firehose-Request-Id";
+  private static final int MAX_BODY_BYTES = 64 << 20;
+  private static final int MAX_LINE_BYTES = 1_024_000;
+  private static final int MAX_LINES = 1_000_000;
+
+  /** Bodies are held whole, so only so many are read at a time. */
+  private static final Semaphore READERS = new Semaphore(8, true);
+
+  void addTo(RoutesConfig routes) {
+    routes.get("/api/streams", Routes.answer((context, reply) -> streamer.statuses()));
+    routes.get(
+        PATH + "{name}",
+        Routes.answer((context, reply) -> streamer.status(context.pathParam("name"))));
+    routes.post(
+        PATH + "{name}/pause",
+        Routes.answer((context, reply) -> streamer.pause(context.pathParam("name"), true)));
+    routes.post(
+        PATH + "{name}/resume",
+        Routes.answer((context, reply) -> streamer.pause(context.pathParam("name"), false)));
+    routes.post(
+        PATH + "{name}/flush",
+        Routes.answer((context, reply) -> streamer.flush(context.pathParam("name"))));
+    routes.post(
+        PATH + "{name}",
+        context -> {
+          READERS.acquire();
+          try {
+            if (isFromFirehose(context)) {
+              answerFirehose(context);
+            } else {
+              Routes.answer(
+                      (request, reply) ->
+                          streamer.put(
+                              request.pathParam("name"),
+                              lines(body(request)),
+                              request.header("Idempotency-Key")))
+                  .handle(context);
+            }
+          } finally {
+            READERS.release();
+          }
+        });
+  }
+
+  /** Firehose sends its key in a header of its own, and wants answers in a form of its own. */
+  static boolean isFromFirehose(Context request) {
+    return request.header(FIREHOSE_ID) != null
+        && request.method().name().equals("POST")
+        && request.path().matches(PATH + "[^/]+");
+  }
+
+  private void answerFirehose(Context context) {
+    try {
+      streamer.put(
+          context.pathParam("name"), firehoseRecords(body(context)), context.header(FIREHOSE_ID));
+      tellFirehose(context, null);
+    } catch (RuntimeException e) {
+      tellFirehose(context, Problem.of(e).get(0));
+    }
+  }
+
+  void tellFirehose(Context context, @Nullable Problem problem) {
+    ObjectNode answer =
+        ExactJson.object()
+            .put("requestId", context.header(FIREHOSE_ID))
+            .put("timestamp", clock.millis());
+    if (problem != null) {
+      context.status(problem.code() == Code.OVER_LIMIT ? 413 : Reply.status(problem.code()));
+      answer.put("errorMessage", problem.cause() + "; " + problem.fix());
+    }
+    context.contentType("application/json").result(answer.toString().getBytes(UTF_8));
+  }
+
+  private static List<byte[]> firehoseRecords(byte[] body) {
+    try {
+      return ExactJson.MAPPER
+          .readTree(body)
+          .required("records")
+          .valueStream()
+          .map(record -> Base64.getDecoder().decode(record.required("data").asText()))
+          .toList();
+    } catch (IOException | IllegalArgumentException e) {
+      throw refusal(
+              Code.BAD_CALL,
+              "the body is not Firehose's",
+              "send {\"records\": [{\"data\": BASE64}]}")
+          .because(e);
+    }
+  }
+
+  private static byte[] body(Context context) {
+    String encoding =
+        requireNonNullElse(context.header("Content-Encoding"), "identity").toLowerCase(Locale.ROOT);
+    if (!encoding.matches("identity|gzip")) {
+      throw refusal(
+          Code.BAD_CALL,
+          "the Content-Encoding " + Words.quote(encoding) + " is not supported",
+          "use gzip, or none");
+    }
+    try (InputStream in =
+        encoding.equals("gzip")
+            ? new GZIPInputStream(context.bodyInputStream(), 1 << 16)
+            : context.bodyInputStream()) {
+      byte[] body = in.readNBytes(MAX_BODY_BYTES + 1);
+      if (body.length > MAX_BODY_BYTES) {
+        throw refusal(
+            Code.OVER_LIMIT, "the body is larger than 64 MiB, unpacked", "send it in parts");
+      }
+      // Cut into lines, it would be many rejects that no one could put together.
+      if (body.length > 1 && body[0] == 0x1f && body[1] == (byte) 0x8b) {
+        throw refusal(
+            Code.BAD_CALL, "the body is gzipped", "send it with 'Content-Encoding: gzip'");
+      }
+      return body;
+    } catch (IOException e) {
+      throw refusal(
+              Code.BAD_CALL,
+              "the body is cut short, or is not in its Content-Encoding",
+              "send it again")
+          .because(e);
+    }
+  }
+
+  private static List<byte[]> lines(byte[] body) {
+    List<byte[]> records = new ArrayList<>();
+    // Latin-1 keeps each byte as it is, whatever the lines hold.
+    new String(body, ISO_8859_1)
+        .lines()
+        .filter(line -> !line.isBlank())
+        .forEach(
+            line -> {
+              if (line.length() > MAX_LINE_BYTES || records.size() == MAX_LINES) {
+                throw refusal(
+                    Code.OVER_LIMIT,
+                    "record "
+                        + (records.size() + 1)
+                        + " is past the limits of "
+                        + Words.count(MAX_LINE_BYTES, "byte")
+                        + " a line and "
+                        + Words.count(MAX_LINES, "line")
+                        + " a request",
+                    "write one JSON object a line, and send less at once");
+              }
+              records.add(line.getBytes(ISO_8859_1));
+            });
+    return records;
+  }
+
+  private static FirnException refusal(Code code, String cause, String fix) {
+    return new FirnException(code, Place.of("request"), cause + ", so no record was taken", fix);
+  }
+}

@@ -372,6 +372,7 @@
       <!-- Tests and benchmarks against Spark, which a plain build should not have to download. -->
       <id>peers</id>
       <modules>
+        <module>bench/kafka</module>
         <module>bench</module>
       </modules>
     </profile>

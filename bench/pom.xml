@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>firn-bench</artifactId>
-  <description>Runs Firn beside Spark, DuckDB and Temporal, to compare their results and their speed</description>
+  <description>Runs Firn beside Spark, DuckDB, Temporal and Kafka, to compare their results and their speed</description>
 
   <dependencies>
     <!-- Only orders the build: all but Firn's kernel clashes with Spark, so it runs as a process. -->
@@ -46,6 +46,18 @@
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
       <version>${iceberg.version}</version>
+    </dependency>
+    <!-- Only the client: see kafka/pom.xml. Its codecs would displace Spark's own versions. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>4.3.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -2,7 +2,6 @@ package io.firn.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Throwables;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
@@ -15,12 +14,6 @@ public final class EngineException extends RuntimeException {
 
   EngineException(SQLException cause) {
     super(cause.getMessage(), cause);
-  }
-
-  /** Whether a failure comes of too little memory or disk, and so says nothing of the data. */
-  public static boolean lacksResources(Throwable failure) {
-    return Throwables.getCausalChain(failure).stream()
-        .anyMatch(cause -> cause instanceof EngineException engine && engine.isOutOfResources());
   }
 
   /** Whether the machine failed, rather than the input. */

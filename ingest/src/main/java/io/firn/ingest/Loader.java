@@ -12,7 +12,6 @@ import io.firn.core.project.LoadOptions;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Home;
 import io.firn.core.state.Scratch;
-import io.firn.engine.EngineException;
 import io.firn.ingest.ledger.Debt;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Ledger;
@@ -132,7 +131,7 @@ public final class Loader {
           (lane, folder) ->
               new ParcelLoad(parts, parcel, content, lane, folder).run(options, fixed));
     } catch (FirnException e) {
-      if (e.problem().code() != Code.CHECK_FAILED || EngineException.lacksResources(e)) {
+      if (e.problem().code().kind() != Code.Kind.DATA) {
         throw e;
       }
       return Optional.of(e.problem());

@@ -57,9 +57,12 @@ record ParcelLoad(Loader.Parts parts, Parcel parcel, Path content, Lanes.Lane la
     long bytes = Files.size(content);
     // A table that is made from records takes all their keys.
     LoadOptions used =
-        lane.table().isPresent()
-            ? options
-            : options.with(ExactJson.object().put("new-columns", "add"));
+        options.with(
+            ExactJson.object()
+                .put(
+                    "new-columns",
+                    (lane.table().isPresent() ? parcel.newColumns() : LoadOptions.NewColumns.ADD)
+                        .word()));
     Workshop.Batch batch =
         Workshop.ofRecords(parts.workshop(), parcel.table(), used, folder)
             .write(

@@ -48,6 +48,17 @@ public record AllLanguages() implements Languages {
 
   @Override
   public List<Flaw> flaws(StreamDefinition stream) {
+    for (Check check : stream.checks()) {
+      if (!Quality.isAboutEachRow(check.rule())) {
+        return List.of(
+            new Flaw(
+                JsonPointer.compile("/checks"),
+                "the rule "
+                    + check.text()
+                    + " is about rows together, and a stream's batches are no unit",
+                "keep to rules about each row"));
+      }
+    }
     try {
       Routing unused = new Routing(stream);
       if (stream.select() != null) {

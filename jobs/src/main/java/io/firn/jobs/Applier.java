@@ -1,5 +1,7 @@
 package io.firn.jobs;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.error.FirnException;
@@ -55,16 +57,26 @@ record Applier(
       plan.changes().stream()
           .filter(change -> change.kind() == Kind.STREAM && change.action() == Plan.Action.DELETE)
           .forEach(change -> streamer.delete(change.name()));
-      for (Plan.Change change : plan.changes()) {
-        if (change.kind() == Kind.TABLE) {
-          TableName name = TableName.parse(change.name());
-          changeTable(name, project.tables().get(name), allowedLosses, progress);
-        }
-      }
-      store(project, plan, live);
+      List<Plan.Change> tables =
+          plan.changes().stream().filter(change -> change.kind() == Kind.TABLE).toList();
+      // A flush by a stream's old definition would make a dropped table again.
+      streamer.holding(
+          tables.stream()
+              .filter(change -> change.action() == Plan.Action.DELETE)
+              .map(change -> TableName.parse(change.name()))
+              .collect(toSet()),
+          () -> {
+            tables.stream()
+                .map(change -> TableName.parse(change.name()))
+                .forEach(
+                    name -> changeTable(name, project.tables().get(name), allowedLosses, progress));
+            try {
+              store(project, plan, live);
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
       return plan;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 

@@ -10,14 +10,9 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,7 +37,7 @@ class CatalogFaultTest {
             new Seams(
                 InstantSource.fixed(TestFirn.START),
                 step -> {},
-                Faulty::new,
+                real -> new FaultyCatalog(real, faults),
                 Long.MAX_VALUE,
                 Map.of()));
     table = firn.table("columns: {id: int}");
@@ -111,45 +106,5 @@ class CatalogFaultTest {
                     + " t JOIN firn.loads l ON t._load = l.id AND outcome = 'loaded' ORDER BY 1"))
         .containsExactly("0", "1");
     assertThat(firn.rows("SELECT count(*) FROM " + table)).containsExactly("2");
-  }
-
-  private final class Faulty implements TableOperations {
-    private final TableOperations real;
-
-    Faulty(TableOperations real) {
-      this.real = real;
-    }
-
-    @Override
-    public void commit(TableMetadata base, TableMetadata next) {
-      Optional.ofNullable(faults.poll())
-          .orElse(Runnable::run)
-          .accept(() -> real.commit(base, next));
-    }
-
-    @Override
-    public TableMetadata current() {
-      return real.current();
-    }
-
-    @Override
-    public TableMetadata refresh() {
-      return real.refresh();
-    }
-
-    @Override
-    public FileIO io() {
-      return real.io();
-    }
-
-    @Override
-    public String metadataFileLocation(String name) {
-      return real.metadataFileLocation(name);
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-      return real.locationProvider();
-    }
   }
 }

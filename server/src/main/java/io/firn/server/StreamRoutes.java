@@ -1,9 +1,11 @@
 package io.firn.server;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.ExactJson;
 import io.firn.core.error.Code;
@@ -35,8 +37,8 @@ record StreamRoutes(Streamer streamer, InstantSource clock) {
   private static final int MAX_LINE_BYTES = 1_024_000;
   private static final int MAX_LINES = 1_000_000;
 
-  /** Bodies are held whole, so only so many are read at a time. */
-  private static final Semaphore READERS = new Semaphore(8, true);
+  /** Bodies are held whole, so only a few large ones are read at a time. */
+  private static final Semaphore LARGE_BODIES = new Semaphore(4);
 
   void addTo(RoutesConfig routes) {
     routes.get("/api/streams", Routes.answer((context, reply) -> streamer.statuses()));
@@ -55,7 +57,8 @@ record StreamRoutes(Streamer streamer, InstantSource clock) {
     routes.post(
         PATH + "{name}",
         context -> {
-          READERS.acquire();
+          int permits = isSmall(context) ? 0 : 1;
+          LARGE_BODIES.acquire(permits);
           try {
             if (isFromFirehose(context)) {
               answerFirehose(context);
@@ -69,9 +72,15 @@ record StreamRoutes(Streamer streamer, InstantSource clock) {
                   .handle(context);
             }
           } finally {
-            READERS.release();
+            LARGE_BODIES.release(permits);
           }
         });
+  }
+
+  private static boolean isSmall(Context request) {
+    return request.header("Content-Encoding") == null
+        && request.contentLength() >= 0
+        && request.contentLength() <= MAX_LINE_BYTES;
   }
 
   /** Firehose sends its key in a header of its own, and wants answers in a form of its own. */
@@ -105,11 +114,13 @@ record StreamRoutes(Streamer streamer, InstantSource clock) {
 
   private static List<byte[]> firehoseRecords(byte[] body) {
     try {
-      return ExactJson.MAPPER
-          .readTree(body)
-          .required("records")
+      JsonNode records = ExactJson.MAPPER.readTree(body).path("records");
+      checkArgument(
+          records.isArray()
+              && records.valueStream().allMatch(record -> record.path("data").isTextual()));
+      return records
           .valueStream()
-          .map(record -> Base64.getDecoder().decode(record.required("data").asText()))
+          .map(record -> Base64.getDecoder().decode(record.get("data").asText()))
           .toList();
     } catch (IOException | IllegalArgumentException e) {
       throw refusal(

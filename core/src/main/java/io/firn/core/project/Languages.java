@@ -26,7 +26,7 @@ public interface Languages {
   /** Throws {@link BadText} for a pattern or a schedule that is wrong. */
   void verify(RuleDefinition rule);
 
-  /** The flaws of a stream's query and route. */
+  /** The flaws of a stream's checks, query and route. */
   List<Flaw> flaws(StreamDefinition stream);
 
   /** The flaws that keep a state machine from running. */

@@ -63,7 +63,8 @@ public record StreamDefinition(
 
   /** The envelopes that Firn can open. */
   public enum Unpack implements Choice {
-    CLOUDWATCH_LOGS
+    CLOUDWATCH_LOGS,
+    GZIP
   }
 
   public StreamDefinition {

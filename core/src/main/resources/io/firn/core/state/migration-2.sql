@@ -183,6 +183,7 @@ CREATE TABLE parcels (
   stream TEXT NOT NULL,
   table_name TEXT NOT NULL,
   holds TEXT NOT NULL,
+  new_columns TEXT NOT NULL,
   row_count BIGINT NOT NULL
 );
 CREATE INDEX parcels_by_stream ON parcels (stream);

@@ -31,6 +31,11 @@ class ProjectFolderTest {
         public void verify(RuleDefinition rule) {}
 
         @Override
+        public List<Flaw> flaws(StreamDefinition stream) {
+          return List.of();
+        }
+
+        @Override
         public List<Flaw> flaws(WorkflowDefinition workflow) {
           return List.of();
         }

@@ -5,6 +5,7 @@ import io.firn.core.TableName;
 import io.firn.core.error.Words;
 import io.firn.core.event.Alert;
 import io.firn.core.event.Alerts;
+import io.firn.core.project.LoadOptions;
 import io.firn.core.state.Statements;
 import java.time.Instant;
 import java.util.List;
@@ -13,8 +14,17 @@ import java.util.Optional;
 /**
  * A durable file of JSON Lines that a stream owes a table. It is owed until the load of its id
  * lands.
+ *
+ * @param newColumns settled when it is packed, since keys may be ignored only if they were kept
+ *     then
  */
-public record Parcel(long id, String stream, TableName table, Holds holds, long rows) {
+public record Parcel(
+    long id,
+    String stream,
+    TableName table,
+    Holds holds,
+    LoadOptions.NewColumns newColumns,
+    long rows) {
   private static final String SOURCE = "stream:";
 
   /** What its lines are. */
@@ -39,11 +49,12 @@ public record Parcel(long id, String stream, TableName table, Holds holds, long 
 
   public void add(Statements sql) {
     sql.run(
-        "INSERT INTO parcels VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO parcels VALUES (?, ?, ?, ?, ?, ?)",
         id,
         stream,
         table.toString(),
         holds.word(),
+        newColumns.word(),
         rows);
   }
 
@@ -92,7 +103,8 @@ public record Parcel(long id, String stream, TableName table, Holds holds, long 
                 row.getString(2),
                 TableName.parse(row.getString(3)),
                 Choice.parse(Holds.class, row.getString(4)),
-                row.getLong(5)),
+                Choice.parse(LoadOptions.NewColumns.class, row.getString(5)),
+                row.getLong(6)),
         value);
   }
 }

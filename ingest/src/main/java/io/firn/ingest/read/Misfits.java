@@ -21,9 +21,7 @@ public final class Misfits {
     String text = CharMatcher.whitespace().trimFrom(new String(record, ISO_8859_1));
     if (isGzip(text)) {
       return new BadText(
-          "the record is gzipped",
-          "if it is from CloudWatch Logs, set 'unpack: cloudwatch-logs' on the stream; else send it"
-              + " unpacked");
+          "the record is gzipped", "set 'unpack' on the stream, to cloudwatch-logs or gzip");
     }
     String decoded = decoded(text);
     if (decoded.startsWith("{") || isGzip(decoded)) {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import com.google.common.collect.Range;
 import io.firn.core.error.BadText;
@@ -137,7 +138,9 @@ public final class RecordReader {
         value(
             parser,
             map.value(),
-            parser.nextToken().isStructStart() ? path + "[" + key + "]" : path);
+            parser.nextToken().isStructStart()
+                ? path + "[" + Ascii.truncate(key, 100, "...") + "]"
+                : path);
       }
     } else if (token == JsonToken.START_ARRAY && type instanceof ArrayType array) {
       for (int index = 1; parser.nextToken() != JsonToken.END_ARRAY; index++) {

@@ -2,7 +2,6 @@ package io.firn.ingest.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Lists;
 import io.firn.core.ExactJson;
 import io.firn.core.TableName;
 import io.firn.core.error.BadText;
@@ -58,7 +57,7 @@ record Delivery(
   }
 
   private Packing newPacking() throws IOException {
-    return new Packing(name, stream.into().get(0).rejects(), folder, parts.loading().ledger());
+    return new Packing(name, stream.into().get(0).rejects(), folder, parts.loading());
   }
 
   private void pack(Segments.Slice slice, long position) throws IOException {
@@ -101,6 +100,7 @@ record Delivery(
                 StreamBook.advance(sql, name, slice, parcels, packing.dropped(), now);
                 packing.newKeys().forEach((table, key) -> announce(sql, table, key, now));
               });
+      intake.packed(slice);
       parts.points().accept(StreamStep.REGISTERED);
     }
   }
@@ -114,9 +114,7 @@ record Delivery(
               + name
               + " have the key "
               + Words.quote(key)
-              + ", which "
-              + table
-              + " lacks. Its values are kept in "
+              + ", for which there is no column. Its values are kept in "
               + table.extras()
               + ". Add the column, or set the stream's 'new-columns'.",
           now);
@@ -124,6 +122,7 @@ record Delivery(
   }
 
   private void deliverParcels() throws IOException {
+    Patience patience = new Patience();
     for (List<Parcel> owed = owed(); !owed.isEmpty(); owed = owed()) {
       Parcel parcel = owed.get(0);
       Path file = Packing.fileOf(parcel, folder);
@@ -134,8 +133,9 @@ record Delivery(
             case EXTRAS -> parts.loader().deliver(parcel, file, PLAIN, Packing.EXTRAS);
           };
       if (failure.isPresent()) {
-        split(parcel, file, failure.get());
+        split(parcel, file, failure.get(), patience);
       }
+      Files.delete(file);
       parts.points().accept(StreamStep.DELIVERED);
     }
     Disk.deleteTree(folder);
@@ -146,19 +146,27 @@ record Delivery(
   }
 
   /** Halves a parcel that fails as a whole, until the line that is to blame can be rejected. */
-  private void split(Parcel parcel, Path file, Problem failure) throws IOException {
+  private void split(Parcel parcel, Path file, Problem failure, Patience patience)
+      throws IOException {
     if (failure.code().kind() != Code.Kind.DATA || parcel.holds() != Parcel.Holds.ROWS) {
       throw failure.toException();
     }
     List<String> lines = Files.readAllLines(file);
     List<Parcel> halves = new ArrayList<>();
-    for (List<String> half : Lists.partition(lines, (lines.size() + 1) / 2)) {
+    for (List<String> half : patience.halves(lines)) {
       try (Packing packing = newPacking()) {
-        if (lines.size() == 1) {
-          packing.reject(bare(1, lines.get(0).getBytes(UTF_8)), failure);
-        } else {
-          half.forEach(line -> packing.add(parcel.table(), parcel.holds(), line.getBytes(UTF_8)));
-        }
+        half.forEach(
+            line -> packing.addRow(parcel.table(), parcel.newColumns(), line.getBytes(UTF_8)));
+        halves.addAll(packing.seal());
+      }
+    }
+    if (halves.isEmpty()) {
+      try (Packing packing = newPacking()) {
+        lines.forEach(
+            line ->
+                packing.reject(
+                    bare(StreamRecord.NO_NUMBER, line.getBytes(UTF_8)),
+                    Patience.blame(failure, lines.size())));
         halves.addAll(packing.seal());
       }
     }

@@ -12,6 +12,7 @@ import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -26,6 +27,12 @@ final class FileFeed {
   private static final int PUT_BYTES = 4 << 20;
   private static final int LINE_BYTES = 8 << 20;
 
+  /**
+   * Firehose writes CloudWatch's envelopes to a bucket with nothing between them. No string can
+   * hold this.
+   */
+  private static final String BETWEEN_ENVELOPES = "}{\"messageType\":";
+
   private final Path file;
   private final String keyStart;
   private final Set<String> known;
@@ -39,7 +46,7 @@ final class FileFeed {
   FileFeed(Path file, Intake intake, BiConsumer<String, List<byte[]>> sink) {
     this.file = file;
     this.keyStart = StreamBook.FILE_KEY + HASHER.hashCharsTo128Bits(file.toString()) + " ";
-    this.known = intake.keysFrom(keyStart).keySet();
+    this.known = new HashSet<>(intake.keysFrom(keyStart).keySet());
     this.sink = sink;
   }
 
@@ -58,6 +65,11 @@ final class FileFeed {
           }
         }
         if (line.append(buffer, start, length - start).length() > LINE_BYTES) {
+          int whole = line.lastIndexOf(BETWEEN_ENVELOPES) + 1;
+          add(line.substring(0, whole));
+          line.delete(0, whole);
+        }
+        if (line.length() > LINE_BYTES) {
           throw new FirnException(
               Code.OVER_LIMIT,
               Place.of(file),
@@ -73,7 +85,18 @@ final class FileFeed {
     return fed;
   }
 
-  private void add(String text) {
+  private void add(String line) {
+    int start = 0;
+    for (int at = line.indexOf(BETWEEN_ENVELOPES);
+        at >= 0;
+        at = line.indexOf(BETWEEN_ENVELOPES, start)) {
+      addRecord(line.substring(start, at + 1));
+      start = at + 1;
+    }
+    addRecord(line.substring(start));
+  }
+
+  private void addRecord(String text) {
     String line = number == 0 ? text.replaceFirst("^\u00ef\u00bb\u00bf", "") : text;
     if (line.isBlank()) {
       return;
@@ -83,7 +106,7 @@ final class FileFeed {
     number++;
     lines.add(record);
     bytes += record.length;
-    if (!known.isEmpty() && known.contains(key())) {
+    if (!known.isEmpty() && known.remove(key())) {
       lines.clear();
       bytes = 0;
     } else if (bytes >= PUT_BYTES) {
@@ -97,6 +120,13 @@ final class FileFeed {
 
   private void put() {
     if (!lines.isEmpty()) {
+      if (!known.isEmpty()) {
+        throw new FirnException(
+            Code.FILE_CHANGED,
+            Place.of(file),
+            "this path was fed before, and no longer starts with the same lines",
+            "if its lines are new, give it another name");
+      }
       sink.accept(key(), List.copyOf(lines));
       fed += lines.size();
       lines.clear();

@@ -12,6 +12,8 @@ import io.firn.core.Arns;
 import io.firn.core.ExactJson;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
 import io.firn.core.error.Words;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -28,12 +30,9 @@ public final class FunctionTransform {
   private static final int CALL_BYTES = 1 << 20;
   private static final int RECORD_OVERHEAD = 80;
 
-  /** Enough to find a few records that make the function fail, and few if all of them do. */
-  private static final int SPLITS_PER_CALL = 40;
-
   /** Posts to a function. It throws a {@link FirnException} if the function is out of reach. */
   public interface Caller {
-    /** Gives the body of the answer, or throws {@link BadText} if the function failed. */
+    /** Gives the body of the answer, or throws {@link BadText} if the function crashed or hung. */
     String call(String function, String body);
   }
 
@@ -43,7 +42,6 @@ public final class FunctionTransform {
   private final Caller caller;
   private final Sidings sidings;
   private final Map<Integer, StreamRecord> results = new TreeMap<>();
-  private int splitsLeft;
 
   FunctionTransform(String stream, String function, int retries, Caller caller, Sidings sidings) {
     this.stream = stream;
@@ -60,7 +58,7 @@ public final class FunctionTransform {
       call.put(i, records.get(i));
       bytes += records.get(i).data().length + RECORD_OVERHEAD;
       if (bytes >= CALL_BYTES || i + 1 == records.size()) {
-        splitsLeft = SPLITS_PER_CALL;
+
         settle(call, retries);
         call = new LinkedHashMap<>();
         bytes = 0;
@@ -76,7 +74,9 @@ public final class FunctionTransform {
     } catch (BadText failure) {
       if (retriesLeft > 0) {
         settle(records, retriesLeft - 1);
-      } else if (records.size() > 1 && splitsLeft-- > 0) {
+      } else if (records.size() > 1) {
+        // A record that makes the function fail must not take the others with it.
+
         Iterables.partition(records.entrySet(), (records.size() + 1) / 2)
             .forEach(half -> settle(ImmutableMap.copyOf(half), 0));
       } else {
@@ -107,11 +107,7 @@ public final class FunctionTransform {
   }
 
   private ListMultimap<String, JsonNode> ask(Map<Integer, StreamRecord> records) {
-    ObjectNode event =
-        ExactJson.object()
-            .put("invocationId", UUID.randomUUID().toString())
-            .put("deliveryStreamArn", Arns.ofStream(stream))
-            .put("region", Arns.REGION);
+    ObjectNode event = newEvent();
     ArrayNode list = event.putArray("records");
     records.forEach(
         (index, record) ->
@@ -119,7 +115,7 @@ public final class FunctionTransform {
                 .put("recordId", idOf(index, record))
                 .put("approximateArrivalTimestamp", record.arrivedMillis())
                 .put("data", Base64.getEncoder().encodeToString(record.data())));
-    String body = caller.call(function, event.toString());
+    String body = post(event);
     JsonNode reply = ExactJson.parseOrQuote(body);
     if (!reply.path("records").isArray()) {
       throw reply.has("errorMessage")
@@ -134,6 +130,32 @@ public final class FunctionTransform {
               "return {\"records\": [{\"recordId\": ..., \"result\": \"Ok\", \"data\": ...}]}");
     }
     return Multimaps.index(reply.get("records"), each -> each.path("recordId").asText());
+  }
+
+  private ObjectNode newEvent() {
+    return ExactJson.object()
+        .put("invocationId", UUID.randomUUID().toString())
+        .put("deliveryStreamArn", Arns.ofStream(stream))
+        .put("region", Arns.REGION);
+  }
+
+  /** A crash is the records' doing only if a call with none goes through. */
+  private String post(ObjectNode event) {
+    try {
+      return caller.call(function, event.toString());
+    } catch (BadText crash) {
+      try {
+        caller.call(function, newEvent().set("records", ExactJson.array()).toString());
+      } catch (BadText down) {
+        throw new FirnException(
+                Code.SERVER_UNAVAILABLE,
+                Place.of("function " + function),
+                down.getMessage() + ", even for no records",
+                down.fix() + "; the records wait")
+            .because(down);
+      }
+      throw crash;
+    }
   }
 
   private void take(int index, StreamRecord record, List<JsonNode> replies) {

@@ -27,6 +27,7 @@ final class Intake implements Closeable {
   private final NavigableMap<String, Long> keys =
       new java.util.concurrent.ConcurrentSkipListMap<>();
   private final Striped<java.util.concurrent.locks.Lock> turns = Striped.lazyWeakLock(1024);
+  private final AtomicLong waitingBytes = new AtomicLong();
   private final AtomicLong waitingSinceMillis = new AtomicLong(Long.MIN_VALUE);
 
   Intake(String name, Streamer.Parts parts, Segments segments, long position) throws IOException {
@@ -68,7 +69,7 @@ final class Intake implements Closeable {
   }
 
   private Accepted append(StreamDefinition stream, String key, List<byte[]> records) {
-    if (log.bytes() >= stream.maxLog().bytes()) {
+    if (waitingBytes.get() >= stream.maxLog().bytes()) {
       throw throttled(
           "the stream's log is full, at its 'max-log' of " + stream.maxLog(),
           "send the records again later; 'firn status' says why the stream lags");
@@ -86,6 +87,7 @@ final class Intake implements Closeable {
   }
 
   private void remember(Put put, long first) {
+    waitingBytes.addAndGet(put.bytes());
     if (!put.key().isEmpty()) {
       keys.put(put.key(), first);
     }
@@ -98,12 +100,16 @@ final class Intake implements Closeable {
   boolean isDue(StreamDefinition stream) {
     long since = waitingSinceMillis.get();
     return since != NOTHING_WAITS
-        && (log.bytes() >= Math.min(stream.flushSize().bytes(), stream.maxLog().bytes() / 2)
+        && (waitingBytes.get() >= Math.min(stream.flushSize().bytes(), stream.maxLog().bytes() / 2)
             || since <= parts.clock().millis() - stream.flushEvery().duration().toMillis());
   }
 
   Segments.Slice read(long from, long bytes) throws IOException {
     return segments.read(from, log.end(), bytes);
+  }
+
+  void packed(Segments.Slice slice) {
+    waitingBytes.addAndGet(-slice.puts().values().stream().mapToLong(Put::bytes).sum());
   }
 
   /** Lets go of the records before a position. None after it came before the given time. */

@@ -29,6 +29,16 @@ record LogEnvelopes(Predicate<String> isWanted, Sidings sidings) {
   private static final String FIX =
       "send this stream nothing but a subscription's records, or remove its 'unpack'";
 
+  /** Only unpacks, for a function that wants the envelope itself. */
+  List<StreamRecord> gunzip(StreamRecord record) {
+    try {
+      return List.of(record.with(unpacked(record.data())));
+    } catch (BadText e) {
+      sidings.reject(record, Code.BAD_ROW, e);
+      return List.of();
+    }
+  }
+
   List<StreamRecord> open(StreamRecord record) {
     try {
       List<JsonNode> envelopes =
@@ -51,7 +61,7 @@ record LogEnvelopes(Predicate<String> isWanted, Sidings sidings) {
         }
       }
       return events;
-    } catch (IOException e) {
+    } catch (IOException | NumberFormatException e) {
       sidings.reject(
           record,
           Code.BAD_ROW,

@@ -51,6 +51,10 @@ record LogFrame(long first, int count, ByteBuffer content) {
     return frames;
   }
 
+  int bytes() {
+    return HEADER + content.remaining();
+  }
+
   long end() {
     return first + count;
   }

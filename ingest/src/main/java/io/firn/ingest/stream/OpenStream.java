@@ -170,7 +170,7 @@ final class OpenStream implements Closeable {
   }
 
   /** Delivers all that it holds, and ends the stream. If that fails, the stream goes on. */
-  void delete(StreamDefinition stream) throws IOException {
+  void delete(StreamDefinition stream, Runnable forget) throws IOException {
     shut(true);
     try {
       flush(() -> stream, true);
@@ -183,7 +183,16 @@ final class OpenStream implements Closeable {
     }
     close();
     parts.state().write(sql -> StreamBook.end(sql, name));
+    forget.run();
     Disk.deleteTree(segments.folder());
+  }
+
+  /** Delivers all that it holds, and nothing more until some work is done. */
+  void hold(StreamDefinition stream, Runnable work) {
+    synchronized (delivering) {
+      flush(() -> stream, true);
+      work.run();
+    }
   }
 
   private void shut(boolean shut) {

@@ -6,20 +6,25 @@ import static io.firn.core.type.Scalar.TIMESTAMPTZ;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
+import com.google.common.hash.Hashing;
 import com.google.common.io.Closer;
 import io.firn.core.ExactJson;
 import io.firn.core.TableName;
+import io.firn.core.error.BadText;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
+import io.firn.core.project.LoadOptions;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Disk;
 import io.firn.core.type.Field;
 import io.firn.core.type.MapType;
-import io.firn.ingest.ledger.Ledger;
+import io.firn.ingest.Loader;
 import io.firn.ingest.ledger.Parcel;
+import io.firn.ingest.read.Limits;
 import io.firn.ingest.read.RecordReader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -50,21 +55,23 @@ final class Packing implements Sidings, Closeable {
   /** Keys that are ids would raise alerts without end. */
   static final int MOST_NEW_KEYS = 50;
 
-  private record Label(TableName table, Parcel.Holds holds) {}
+  private static final int LINE_BYTES = Limits.ROW_LENGTH / 2;
+
+  private record Label(TableName table, Parcel.Holds holds, LoadOptions.NewColumns newColumns) {}
 
   private final String stream;
   private final TableName rejects;
   private final Path folder;
-  private final Ledger ledger;
+  private final Loader.Parts parts;
   private final Map<Label, LinesFile> files = new LinkedHashMap<>();
   private final SetMultimap<TableName, String> newKeys = LinkedHashMultimap.create();
   private long dropped;
 
-  Packing(String stream, TableName rejects, Path folder, Ledger ledger) throws IOException {
+  Packing(String stream, TableName rejects, Path folder, Loader.Parts parts) throws IOException {
     this.stream = stream;
     this.rejects = rejects;
     this.folder = folder;
-    this.ledger = ledger;
+    this.parts = parts;
     Disk.createFolders(folder);
   }
 
@@ -72,10 +79,14 @@ final class Packing implements Sidings, Closeable {
     return folder.resolve(parcel.id() + ".jsonl");
   }
 
-  void add(TableName table, Parcel.Holds holds, byte[] line) {
+  void addRow(TableName table, LoadOptions.NewColumns newColumns, byte[] line) {
+    add(new Label(table, Parcel.Holds.ROWS, newColumns), line);
+  }
+
+  private void add(Label label, byte[] line) {
     files
         .computeIfAbsent(
-            new Label(table, holds),
+            label,
             unused -> {
               try {
                 return new LinesFile(folder.resolve(UUID.randomUUID().toString()));
@@ -86,13 +97,23 @@ final class Packing implements Sidings, Closeable {
         .add(line);
   }
 
+  /** Throws {@link BadText} if they do not fit a row. */
   void keepExtras(TableName table, StreamRecord record, RecordReader.Line line) {
     ObjectNode row =
         about(record)
             .put("arrived", Instant.ofEpochMilli(record.arrivedMillis()).toString())
             .put("original", new String(line.json(), UTF_8));
     line.extras().forEach(row.putObject("extras")::put);
-    add(table.extras(), Parcel.Holds.EXTRAS, row.toString().getBytes(UTF_8));
+    byte[] encoded = row.toString().getBytes(UTF_8);
+    if (encoded.length > LINE_BYTES) {
+      throw new BadText(
+          "the record has keys that "
+              + table
+              + " lacks, and is too large to keep in "
+              + table.extras(),
+          "add their columns, or send smaller records");
+    }
+    add(new Label(table.extras(), Parcel.Holds.EXTRAS, LoadOptions.NewColumns.FAIL), encoded);
     for (String path : line.extras().keySet()) {
       if (newKeys.size() < MOST_NEW_KEYS) {
         newKeys.put(table, path.replaceAll("\\[[^]]*]", ""));
@@ -114,11 +135,39 @@ final class Packing implements Sidings, Closeable {
                 isText
                     ? new String(record.data(), UTF_8)
                     : Base64.getEncoder().encodeToString(record.data()));
-    add(rejects, Parcel.Holds.REJECTS, row.toString().getBytes(UTF_8));
+    byte[] encoded = row.toString().getBytes(UTF_8);
+    if (encoded.length > LINE_BYTES) {
+      encoded =
+          row.putNull("original")
+              .put(
+                  "reason",
+                  Ascii.truncate(problem.cause(), 1_000, "...")
+                      + " (its bytes are too many for a row, and are in "
+                      + setAside(record.data())
+                      + ")")
+              .toString()
+              .getBytes(UTF_8);
+    }
+    add(new Label(rejects, Parcel.Holds.REJECTS, LoadOptions.NewColumns.FAIL), encoded);
+  }
+
+  private Path setAside(byte[] data) {
+    try {
+      Path aside = parts.home().streams().resolve("large-rejects");
+      Disk.createFolders(aside);
+      Path file = Files.write(aside.resolve(Hashing.sha256().hashBytes(data).toString()), data);
+      Disk.sync(file);
+      Disk.sync(aside);
+      return file;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private ObjectNode about(StreamRecord record) {
-    return ExactJson.object().put("source", Parcel.sourceOf(stream)).put("line", record.number());
+    return ExactJson.object()
+        .put("source", Parcel.sourceOf(stream))
+        .put("line", record.number() == StreamRecord.NO_NUMBER ? null : record.number());
   }
 
   @Override
@@ -143,7 +192,7 @@ final class Packing implements Sidings, Closeable {
   List<Parcel> seal() throws IOException {
     close();
     List<Parcel> parcels = new ArrayList<>();
-    long first = ledger.reserve(files.size());
+    long first = parts.ledger().reserve(files.size());
     for (Map.Entry<Label, LinesFile> file : files.entrySet()) {
       Parcel parcel =
           new Parcel(
@@ -151,6 +200,7 @@ final class Packing implements Sidings, Closeable {
               stream,
               file.getKey().table,
               file.getKey().holds,
+              file.getKey().newColumns,
               file.getValue().count());
       Disk.sync(Files.move(file.getValue().path(), fileOf(parcel, folder)));
       parcels.add(parcel);

@@ -3,10 +3,11 @@ package io.firn.ingest.stream;
 import io.firn.core.TableName;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
+import io.firn.core.error.Words;
+import io.firn.core.project.LoadOptions;
 import io.firn.core.project.StreamDefinition;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Scratch;
-import io.firn.ingest.ledger.Parcel;
 import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.RecordReader;
 import java.io.IOException;
@@ -26,6 +27,7 @@ final class Pipeline {
   private final Streamer.Parts parts;
   private final Packing packing;
   private final Routing routing;
+  private final LoadOptions.NewColumns newColumns;
   private final RecordReader splitter;
   private final Map<TableName, Optional<RecordReader>> readers = new HashMap<>();
 
@@ -35,6 +37,7 @@ final class Pipeline {
     this.parts = parts;
     this.packing = packing;
     this.routing = new Routing(stream);
+    this.newColumns = stream.loadOptions().newColumns();
     this.splitter = readerOf(TableDefinition.empty());
   }
 
@@ -47,7 +50,10 @@ final class Pipeline {
     List<StreamRecord> portion = new ArrayList<>();
     long bytes = 0;
     for (StreamRecord record : records) {
-      for (StreamRecord event : envelopes.open(record)) {
+      for (StreamRecord event :
+          stream.unpack() == StreamDefinition.Unpack.GZIP
+              ? envelopes.gunzip(record)
+              : envelopes.open(record)) {
         portion.add(event);
         bytes += event.data().length;
       }
@@ -78,18 +84,31 @@ final class Pipeline {
     if (stream.select() != null) {
       try (Scratch.Folder folder = parts.loading().scratch().newFolder()) {
         records =
-            new SelectTransform(stream, parts.loading().workshop(), folder.path(), packing)
-                .apply(objectsOf(records, readerOf(stream.records())));
+            new SelectTransform(
+                    stream, parts.loading().workshop(), folder.path(), packing, new Patience())
+                .apply(
+                    objectsOf(
+                        records,
+                        readerOf(stream.records()),
+                        (record, line) ->
+                            admits(record, line, stream.into().get(0), "the stream's 'columns'")));
       }
     } else if (routing.readsRecords()) {
-      records = objectsOf(records, splitter);
+      records = objectsOf(records, splitter, (record, line) -> true);
     }
     records.forEach(this::pack);
   }
 
-  private List<StreamRecord> objectsOf(List<StreamRecord> records, RecordReader reader) {
+  private List<StreamRecord> objectsOf(
+      List<StreamRecord> records,
+      RecordReader reader,
+      java.util.function.BiPredicate<StreamRecord, RecordReader.Line> goesOn) {
     return records.stream()
-        .flatMap(record -> linesOf(record, reader).stream().map(line -> record.with(line.json())))
+        .flatMap(
+            record ->
+                linesOf(record, reader).stream()
+                    .filter(line -> goesOn.test(record, line))
+                    .map(line -> record.with(line.json())))
         .toList();
   }
 
@@ -117,25 +136,48 @@ final class Pipeline {
       packing.reject(record, Code.NOT_ROUTED, e);
       return;
     }
-    for (RecordReader.Line line : linesOf(record, readerOf(table).orElse(splitter))) {
-      boolean keeps = stream.newColumns() == StreamDefinition.NewKeys.KEEP;
-      if (!line.hasColumn()
-          && readerOf(table).isPresent()
-          && (keeps || stream.newColumns() == StreamDefinition.NewKeys.IGNORE)) {
-        packing.reject(
-            record.with(line.json()),
-            Code.COLUMNS_DIFFER,
-            new BadText(
-                "no key of the record is a column of " + table,
-                line.extras().containsKey("logEvents")
-                    ? "set 'unpack: cloudwatch-logs' on the stream"
-                    : "send an object whose keys are the table's columns"));
-      } else {
-        packing.add(table, Parcel.Holds.ROWS, line.json());
-        if (keeps && !line.extras().isEmpty()) {
-          packing.keepExtras(table, record, line);
-        }
+    Optional<RecordReader> reader = readerOf(table);
+    // A table that is made meanwhile must not ignore keys that no one has kept.
+    LoadOptions.NewColumns choice =
+        reader.isEmpty() && stream.newColumns() == StreamDefinition.NewKeys.KEEP
+            ? LoadOptions.NewColumns.FAIL
+            : newColumns;
+    for (RecordReader.Line line : linesOf(record, reader.orElse(splitter))) {
+      if (choice != LoadOptions.NewColumns.IGNORE
+          || reader.isEmpty()
+          || admits(record, line, table, table.toString())) {
+        packing.addRow(table, choice, line.json());
       }
+    }
+  }
+
+  /** Deals with the keys that some columns lack, and says whether the rest of the line goes on. */
+  private boolean admits(
+      StreamRecord record, RecordReader.Line line, TableName table, String owner) {
+    try {
+      if (!line.hasColumn()) {
+        throw new BadText(
+            "no key of the record is a column of " + owner,
+            line.extras().containsKey("logEvents")
+                ? "set 'unpack: cloudwatch-logs' on the stream"
+                : "send an object whose keys are those columns");
+      }
+      if (!line.extras().isEmpty() && stream.newColumns() == StreamDefinition.NewKeys.FAIL) {
+        throw new BadText(
+            "the record has "
+                + Words.quoteAll(line.extras().keySet())
+                + ", which "
+                + owner
+                + " lacks",
+            "add the columns, or set 'new-columns' to keep");
+      }
+      if (!line.extras().isEmpty() && stream.newColumns() != StreamDefinition.NewKeys.IGNORE) {
+        packing.keepExtras(table, record, line);
+      }
+      return true;
+    } catch (BadText e) {
+      packing.reject(record.with(line.json()), Code.COLUMNS_DIFFER, e);
+      return false;
     }
   }
 

@@ -12,11 +12,14 @@ import java.util.stream.IntStream;
  * @param key what a repeat of the call is known by, or an empty string
  */
 record Put(long arrivedMillis, String key, List<byte[]> records) {
+  /** Its size in the log. A key is ASCII. */
+  int bytes() {
+    return 16 + key.length() + records.stream().mapToInt(data -> 4 + data.length).sum();
+  }
+
   byte[] encode() {
     byte[] name = key.getBytes(UTF_8);
-    ByteBuffer out =
-        ByteBuffer.allocate(
-            16 + name.length + records.stream().mapToInt(data -> 4 + data.length).sum());
+    ByteBuffer out = ByteBuffer.allocate(bytes());
     out.putLong(arrivedMillis).putInt(name.length).put(name).putInt(records.size());
     records.forEach(data -> out.putInt(data.length).put(data));
     return out.array();
@@ -25,11 +28,11 @@ record Put(long arrivedMillis, String key, List<byte[]> records) {
   static Put decode(ByteBuffer in) {
     return new Put(
         in.getLong(),
-        new String(bytes(in), UTF_8),
-        IntStream.range(0, in.getInt()).mapToObj(unused -> bytes(in)).toList());
+        new String(next(in), UTF_8),
+        IntStream.range(0, in.getInt()).mapToObj(unused -> next(in)).toList());
   }
 
-  private static byte[] bytes(ByteBuffer in) {
+  private static byte[] next(ByteBuffer in) {
     byte[] bytes = new byte[in.getInt()];
     in.get(bytes);
     return bytes;

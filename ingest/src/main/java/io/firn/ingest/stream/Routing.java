@@ -94,11 +94,11 @@ public final class Routing {
           JSON_TREES.readTree(record.data()),
           answer -> {
             if (!answers.isEmpty()) {
-              throw new BadText("the route gives more than one answer", fix);
+              throw new BadText("it gives more than one answer", fix);
             }
             answers.add(answer);
           });
-    } catch (IOException | StackOverflowError e) {
+    } catch (IOException | RuntimeException | StackOverflowError e) {
       throw new BadText("the route fails on this record: " + e.getMessage(), fix);
     }
     JsonNode answer = Iterables.getOnlyElement(answers, NullNode.instance);

@@ -57,6 +57,22 @@ record Segments(Path folder) {
             .orElse(last.getKey());
   }
 
+  /**
+   * Copies a segment that has bytes outside its frames, which no check can tell from a write that
+   * was cut short.
+   */
+  void keepIfTorn(long first) throws IOException {
+    if (LogFrame.allIn(name(), file(first)).stream().mapToLong(LogFrame::bytes).sum()
+        < Files.size(file(first))) {
+      keep(first);
+    }
+  }
+
+  private void keep(long first) throws IOException {
+    Files.copy(
+        file(first), folder.resolve(first + ".damaged"), StandardCopyOption.REPLACE_EXISTING);
+  }
+
   /** Reads whole frames until they fill some bytes. A damaged file is kept for a person. */
   Slice read(long from, long end, long bytes) throws IOException {
     NavigableMap<Long, Long> all = list();
@@ -79,10 +95,7 @@ record Segments(Path folder) {
       }
       position = left > 0 ? stop : position;
       if (segment != null && position - from - found > missingBefore) {
-        Files.copy(
-            file(segment),
-            folder.resolve(segment + ".damaged"),
-            StandardCopyOption.REPLACE_EXISTING);
+        keep(segment);
       }
     }
     return new Slice(puts, position, position - from - found);

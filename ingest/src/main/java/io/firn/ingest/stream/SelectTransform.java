@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Lists;
 import io.firn.core.ExactJson;
 import io.firn.core.Json;
 import io.firn.core.error.BadText;
@@ -15,7 +14,6 @@ import io.firn.core.error.Problem;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.project.StreamDefinition;
 import io.firn.core.type.Field;
-import io.firn.engine.EngineException;
 import io.firn.engine.Queries;
 import io.firn.engine.QuerySink;
 import io.firn.engine.ResultValues;
@@ -36,7 +34,11 @@ import java.util.stream.Collectors;
 
 /** Gives records the stream's {@code columns} by the usual rules, and runs its query on them. */
 record SelectTransform(
-    StreamDefinition stream, Workshop.Parts parts, Path folder, Sidings sidings) {
+    StreamDefinition stream,
+    Workshop.Parts parts,
+    Path folder,
+    Sidings sidings,
+    Patience patience) {
   /** Takes records that are each one line of JSON. */
   List<StreamRecord> apply(List<StreamRecord> records) throws IOException {
     List<StreamRecord> rows = new ArrayList<>();
@@ -66,21 +68,22 @@ record SelectTransform(
                 sink(records.get(0), rows));
       }
     } catch (FirnException e) {
-      if (e.problem().code().kind() != Code.Kind.DATA || EngineException.lacksResources(e)) {
+      if (e.problem().code().kind() != Code.Kind.DATA) {
         throw e;
       }
       // A record that the query fails on must not hold up the others.
-      if (records.size() == 1) {
-        sidings.reject(
-            records.get(0),
-            e.problem().code(),
-            new BadText(
-                "the stream's 'select' fails on this record: " + e.problem().cause(),
-                e.problem().fix()));
-      } else {
-        for (List<StreamRecord> half : Lists.partition(records, (records.size() + 1) / 2)) {
-          select(half, all);
-        }
+      List<List<StreamRecord>> halves = patience.halves(records);
+      for (List<StreamRecord> half : halves) {
+        select(half, all);
+      }
+      if (halves.isEmpty()) {
+        Problem why = Patience.blame(e.problem(), records.size());
+        records.forEach(
+            record ->
+                sidings.reject(
+                    record,
+                    why.code(),
+                    new BadText("the stream's 'select' fails: " + why.cause(), why.fix())));
       }
       return;
     }
@@ -142,7 +145,12 @@ record SelectTransform(
         for (int i = 0; i < values.size(); i++) {
           row.set(fields.get(i).name(), ResultValues.asInFile(values.get(i), fields.get(i).type()));
         }
-        rows.add(first.with(Json.write(row).getBytes(UTF_8)));
+        rows.add(
+            new StreamRecord(
+                StreamRecord.NO_NUMBER,
+                first.arrivedMillis(),
+                Json.write(row).getBytes(UTF_8),
+                first.address()));
       }
     };
   }

@@ -3,6 +3,7 @@ package io.firn.ingest.stream;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Lists;
+import com.google.common.io.Closeables;
 import io.firn.core.Checkpoint;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
@@ -68,6 +69,7 @@ final class StreamLog implements Closeable {
     if (!sizes.isEmpty()) {
       // What a killed process wrote counts from now on, so it must be durable.
       Disk.sync(segments.file(sizes.lastKey()));
+      segments.keepIfTorn(sizes.lastKey());
     }
     sizes.values().forEach(bytes::addAndGet);
     this.end = Math.max(atLeast, segments.end());
@@ -178,7 +180,7 @@ final class StreamLog implements Closeable {
   private LogDisk.Appender roll() throws IOException {
     LogDisk.Appender old = active;
     active = null;
-    com.google.common.io.Closeables.close(old, true);
+    Closeables.close(old, true);
     LogDisk.Appender next = disk.create(segments.file(end));
     try {
       next.sync();
@@ -225,6 +227,10 @@ final class StreamLog implements Closeable {
 
   @Override
   public void close() throws IOException {
-    com.google.common.io.Closeables.close(active, false);
+    // The next segment's name tells a damaged last frame from a torn one.
+    if (active != null && sizes.lastEntry().getValue() > 0) {
+      tryRoll();
+    }
+    Closeables.close(active, false);
   }
 }

@@ -6,6 +6,9 @@ package io.firn.ingest.stream;
  * @param number its place in the stream, from 1; what is made of it keeps that
  */
 record StreamRecord(long number, long arrivedMillis, byte[] data, Routing.Address address) {
+  /** For a row that cannot be traced to one record. */
+  static final long NO_NUMBER = 0;
+
   StreamRecord with(byte[] other) {
     return new StreamRecord(number, arrivedMillis, other, address);
   }

@@ -1,9 +1,11 @@
 package io.firn.ingest.stream;
 
+import com.dynatrace.hash4j.hashing.HashStream128;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.firn.core.Checkpoint;
+import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -20,9 +22,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -80,10 +84,9 @@ public final class Streamer implements AutoCloseable {
     if (key == null) {
       return putKeyed(name, records, "");
     }
-    return putKeyed(
-        name,
-        records,
-        FileFeed.HASHER.hashBytesTo128Bits(new Put(0, key, records).encode()).toString());
+    HashStream128 hash = FileFeed.HASHER.hashStream().putString(key);
+    records.forEach(hash::putByteArray);
+    return putKeyed(name, records, hash.get().toString());
   }
 
   Accepted putKeyed(String name, List<byte[]> records, String key) {
@@ -125,11 +128,23 @@ public final class Streamer implements AutoCloseable {
   /** Drains a stream, and removes it with its definition. */
   public void delete(String name) {
     try {
-      stream(name).delete(definition(name));
-      open.remove(name);
+      stream(name).delete(definition(name), () -> open.remove(name));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Does work while the streams into some tables are drained and write nothing. */
+  public void holding(Set<TableName> tables, Runnable work) {
+    Runnable all = work;
+    for (Map.Entry<String, StreamDefinition> stream : parts.definitions.get().entrySet()) {
+      Runnable inner = all;
+      all =
+          Collections.disjoint(tables, stream.getValue().into())
+              ? inner
+              : () -> stream(stream.getKey()).hold(stream.getValue(), inner);
+    }
+    all.run();
   }
 
   public List<StreamStatus> statuses() {

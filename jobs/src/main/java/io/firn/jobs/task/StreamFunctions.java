@@ -36,13 +36,22 @@ public record StreamFunctions(Supplier<Live> live, HttpCalls http)
     } catch (FailureException e) {
       throw new BadText(
           "the function " + name + " answered more than 16 MiB", "return less for each record");
-    } catch (IOException | BadText | InterruptedException e) {
+    } catch (IOException e) {
+      throw new BadText(
+          "the function " + name + " failed: " + e.getMessage(),
+          "check that it runs, its 'url' and 'timeout', and its log");
+    } catch (BadText | InterruptedException e) {
       throw outOfReach(name, e.getMessage()).because(e);
     }
     // Any other status is from something before the function, which says nothing of the records.
-    if (answer.status() == 500) {
+    if (answer.status() == 500 || answer.status() == 502 || answer.status() == 504) {
       throw new BadText(
-          "the function " + name + " failed with status 500: " + Words.quote(answer.body()),
+          "the function "
+              + name
+              + " failed with status "
+              + answer.status()
+              + ": "
+              + Words.quote(answer.body()),
           "see the function's log");
     }
     if (!answer.isSuccess()) {

@@ -89,8 +89,15 @@ final class IcebergDestination {
               .put("function", Arns.nameIn(required.apply("LambdaArn")))
               .put("function-retries", given.get("NumberOfRetries"));
       case "MetadataExtraction" -> stream.put("route", required.apply("MetadataExtractionQuery"));
-      case "Decompression", "CloudWatchLogProcessing" ->
-          stream.put("unpack", StreamDefinition.Unpack.CLOUDWATCH_LOGS.word());
+      case "Decompression" ->
+          stream.put("unpack", stream.path("unpack").asText(StreamDefinition.Unpack.GZIP.word()));
+      case "CloudWatchLogProcessing" ->
+          stream.put(
+              "unpack",
+              (Boolean.parseBoolean(required.apply("DataMessageExtraction"))
+                      ? StreamDefinition.Unpack.CLOUDWATCH_LOGS
+                      : StreamDefinition.Unpack.GZIP)
+                  .word());
       case "AppendDelimiterToRecord" -> {
         // A table has no delimiters.
       }

@@ -51,12 +51,18 @@ public record Quality(
     of(List.of(check), table, Instant.EPOCH);
   }
 
+  public static boolean isAboutEachRow(Rule rule) {
+    return rule instanceof Rule.Single single
+        ? single.type().isAboutEachRow() && single.threshold() == null
+        : rule instanceof Rule.Combined combined
+            && combined.all()
+            && combined.parts().stream().allMatch(Quality::isAboutEachRow);
+  }
+
   private void add(Rule rule, RowConditions conditions) {
     if (rule instanceof Rule.Combined combined && combined.all()) {
       combined.parts().forEach(part -> add(part, conditions));
-    } else if (rule instanceof Rule.Single single
-        && single.type().isAboutEachRow()
-        && single.threshold() == null) {
+    } else if (rule instanceof Rule.Single single && isAboutEachRow(single)) {
       rowFaults.add(rowFault(single, conditions));
     } else {
       together.add(rule);

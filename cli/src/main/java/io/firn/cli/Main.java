@@ -123,7 +123,7 @@ public final class Main {
     // With a smaller common pool, the JDK starts a thread for each HTTP answer.
     System.getProperties()
         .putIfAbsent(
-            "java.util.concurrent.ForkJoinPool.common.parallelism",
+            "ForkJoinPool.common.parallelism",
             Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
     System.exit(new Main(Shell.ofProcess(), Seams.real()).run(arguments));
   }

@@ -19,6 +19,7 @@ import io.firn.core.quality.Check;
 import io.firn.core.type.Field;
 import io.firn.ingest.stream.Routing;
 import io.firn.sql.quality.Quality;
+import io.firn.sql.query.Statement;
 import io.firn.sql.query.Tables;
 import io.firn.workflow.rule.Trigger;
 import io.firn.workflow.states.StateMachine;
@@ -63,7 +64,7 @@ public record AllLanguages() implements Languages {
       Routing unused = new Routing(stream);
       if (stream.select() != null) {
         List<String> names =
-            io.firn.sql.query.Statement.analyze(
+            Statement.analyze(
                     stream.select(),
                     Tables.of(StreamDefinition.RECORDS, stream.records().fields()),
                     Instant.EPOCH)

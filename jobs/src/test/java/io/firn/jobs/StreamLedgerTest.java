@@ -103,7 +103,7 @@ class StreamLedgerTest {
     return Stream.of(
             "{\"id\":" + 2 * put + "}",
             "{\"id\":" + (2 * put + 1) + ",\"x\":" + put + "}",
-            "{\"id\":" + (10_000_000_000L + 2 * put) + "}",
+            "{\"id\":" + (10_000_000_000L + 2L * put) + "}",
             "junk " + put)
         .map(text -> text.getBytes(UTF_8))
         .toList();
@@ -258,7 +258,10 @@ class StreamLedgerTest {
                           Random random = new Random(producer);
                           for (int put = producer * 1_000; put < producer * 1_000 + 300; put++) {
                             if (random.nextInt(20) == 0) {
-                              disk.next.set(ForgetfulDisk.Fault.values()[random.nextInt(2)]);
+                              disk.next.set(
+                                  random.nextBoolean()
+                                      ? ForgetfulDisk.Fault.FULL
+                                      : ForgetfulDisk.Fault.FAILED_SYNC);
                             }
                             if (producer == 0 && put % 50 == 0) {
                               firn.apply(
@@ -339,7 +342,7 @@ class StreamLedgerTest {
         .containsExactlyElementsOf(
             Stream.concat(
                     each(put -> "junk " + put).stream(),
-                    each(put -> "{\"id\":" + (10_000_000_000L + 2 * put) + "}").stream())
+                    each(put -> "{\"id\":" + (10_000_000_000L + 2L * put) + "}").stream())
                 .sorted()
                 .toList());
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.primitives.Bytes;
 import io.firn.core.ExactJson;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
@@ -121,7 +122,7 @@ class StreamsTest {
                 .loaded())
         .isEqualTo(1);
     stream("epoch-unit: s");
-    put("{\"id\":5,\"at\":1735689600.25}");
+    put("{\"id\":5,\"at\":\"1735689600.25\"}");
     streamer().flush("s");
     assertThat(rig.firn.rows("SELECT id, \"at\", day FROM db.t ORDER BY 1"))
         .containsExactly(
@@ -384,8 +385,7 @@ class StreamsTest {
   void backfilledFollowedAndLiveLogsMeetInOneTable() throws IOException {
     String envelope = Files.readString(Path.of("../examples/logs/samples/envelope.json")).strip();
     byte[] packed = TestFirn.gzip(envelope.getBytes(UTF_8));
-    rig.firn.write(
-        "lake/2025/01/old.gz", com.google.common.primitives.Bytes.concat(packed, packed));
+    rig.firn.write("lake/2025/01/old.gz", Bytes.concat(packed, packed));
     rig.apply(Files.readString(Path.of("../examples/logs/firn.yaml")).replace("project: logs", ""));
     rig.serve();
 

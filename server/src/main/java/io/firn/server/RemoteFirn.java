@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.net.UrlEscapers;
 import io.firn.core.Json;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
@@ -97,7 +98,7 @@ public record RemoteFirn(URI address, String token) implements Firn {
   }
 
   static String path(String section, String name) {
-    return section + "/" + com.google.common.net.UrlEscapers.urlPathSegmentEscaper().escape(name);
+    return section + "/" + UrlEscapers.urlPathSegmentEscaper().escape(name);
   }
 
   @Override

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import com.google.common.collect.Range;
+import com.google.common.primitives.Bytes;
 import io.firn.core.error.BadText;
 import io.firn.core.project.FileOptions;
 import io.firn.core.type.ArrayType;
@@ -50,6 +51,7 @@ public final class RecordReader {
    * @param extras the JSON of each key that the table lacks, by its path
    * @param hasColumn whether the table has any of its keys
    */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and too many to copy.
   public record Line(byte[] json, Map<String, String> extras, boolean hasColumn) {}
 
   private record Edit(int from, int to, String text) {}
@@ -149,14 +151,23 @@ public final class RecordReader {
             array.element(),
             parser.currentToken().isStructStart() ? path + "[" + index + "]" : path);
       }
-    } else if (token.isNumeric() && type.isTime() && NUMBER.matcher(parser.getText()).matches()) {
+    } else if (type.isTime()
+        && (token.isNumeric() || (type != DATE && mayBeDigits(parser)))
+        && NUMBER.matcher(parser.getText()).matches()) {
       int start = start(parser);
-      int end = start + parser.getTextLength();
+      int end = token.isNumeric() ? start + parser.getTextLength() : end(parser);
       timeOf(new BigDecimal(parser.getText()), type)
           .ifPresent(time -> edits.add(new Edit(start, end, "\"" + time + "\"")));
     } else {
       parser.skipChildren();
     }
+  }
+
+  /** Spares the usual timestamps, which have a dash after their year, a match. */
+  private static boolean mayBeDigits(JsonParser parser) throws IOException {
+    return parser.currentToken() == JsonToken.VALUE_STRING
+        && parser.getTextLength() > 4
+        && parser.getTextCharacters()[parser.getTextOffset() + 4] != '-';
   }
 
   /** A number that is left as it is gets refused with a word on its unit, and can be replayed. */
@@ -165,7 +176,7 @@ public final class RecordReader {
       return Optional.of(number)
           .filter(days -> days.scale() == 0 && days.precision() < 9)
           .map(BigDecimal::longValue)
-          .filter(LIKELY_DAYS::contains)
+          .filter(LIKELY_DAYS)
           .map(days -> LocalDate.ofEpochDay(days).toString());
     }
     BigDecimal nanos =
@@ -182,7 +193,7 @@ public final class RecordReader {
                 whole.stripTrailingZeros().scale() <= 0
                     && whole.toBigInteger().bitLength() < Long.SIZE)
         .map(whole -> Instant.EPOCH.plusNanos(whole.longValue()))
-        .filter(LIKELY::contains)
+        .filter(LIKELY)
         .map(Instant::toString);
   }
 
@@ -196,10 +207,7 @@ public final class RecordReader {
       at = edit.to;
     }
     byte[] rest = Arrays.copyOfRange(data, at, end);
-    byte[] line =
-        edits.isEmpty()
-            ? rest
-            : com.google.common.primitives.Bytes.concat(edited.toByteArray(), rest);
+    byte[] line = edits.isEmpty() ? rest : Bytes.concat(edited.toByteArray(), rest);
     // In sound JSON, a line break can only be space between tokens.
     for (int i = 0; i < line.length; i++) {
       line[i] = line[i] == '\n' || line[i] == '\r' ? (byte) ' ' : line[i];

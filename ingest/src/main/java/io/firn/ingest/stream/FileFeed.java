@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.dynatrace.hash4j.hashing.HashStream128;
 import com.dynatrace.hash4j.hashing.Hasher128;
+import com.dynatrace.hash4j.hashing.Hashing;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -22,7 +23,7 @@ import java.util.function.BiConsumer;
  * so far, so a file that is fed again, or has grown, gives only the lines that are new.
  */
 final class FileFeed {
-  static final Hasher128 HASHER = com.dynatrace.hash4j.hashing.Hashing.xxh3_128();
+  static final Hasher128 HASHER = Hashing.xxh3_128();
 
   private static final int PUT_BYTES = 4 << 20;
   private static final int LINE_BYTES = 8 << 20;

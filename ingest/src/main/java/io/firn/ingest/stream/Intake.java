@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 
 /** A stream's way in: its log, the bounds on it, and the keys of the puts that it holds. */
 final class Intake implements Closeable {
@@ -24,9 +26,8 @@ final class Intake implements Closeable {
   private final Streamer.Parts parts;
   private final Segments segments;
   private final StreamLog log;
-  private final NavigableMap<String, Long> keys =
-      new java.util.concurrent.ConcurrentSkipListMap<>();
-  private final Striped<java.util.concurrent.locks.Lock> turns = Striped.lazyWeakLock(1024);
+  private final NavigableMap<String, Long> keys = new ConcurrentSkipListMap<>();
+  private final Striped<Lock> turns = Striped.lazyWeakLock(1024);
   private final AtomicLong waitingBytes = new AtomicLong();
   private final AtomicLong waitingSinceMillis = new AtomicLong(Long.MIN_VALUE);
 
@@ -46,7 +47,7 @@ final class Intake implements Closeable {
     if (key.isEmpty()) {
       return append(stream, key, records);
     }
-    java.util.concurrent.locks.Lock turn = turns.get(key);
+    Lock turn = turns.get(key);
     turn.lock();
     try {
       Long earlier = keysFrom(key).get(key);

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.CRC32C;
 
 /**
  * What one sync made durable. On disk it is the number of its first record, its count of records,
@@ -72,7 +73,7 @@ record LogFrame(long first, int count, ByteBuffer content) {
   }
 
   private static int checksum(String salt, ByteBuffer bytes) {
-    java.util.zip.CRC32C crc = new java.util.zip.CRC32C();
+    CRC32C crc = new CRC32C();
     crc.update(salt.getBytes(UTF_8));
     crc.update(bytes);
     return (int) crc.getValue();

@@ -18,6 +18,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +34,7 @@ final class OpenStream implements Closeable {
   private final Segments segments;
 
   /** Puts share it; closing takes it whole. */
-  private final java.util.concurrent.locks.ReadWriteLock door =
-      new java.util.concurrent.locks.ReentrantReadWriteLock();
+  private final ReadWriteLock door = new ReentrantReadWriteLock();
 
   private final Object delivering = new Object();
   private final Closer held = Closer.create();

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /** Takes one batch's records through a stream's transforms, and into parcels. */
 final class Pipeline {
@@ -102,7 +103,7 @@ final class Pipeline {
   private List<StreamRecord> objectsOf(
       List<StreamRecord> records,
       RecordReader reader,
-      java.util.function.BiPredicate<StreamRecord, RecordReader.Line> goesOn) {
+      BiPredicate<StreamRecord, RecordReader.Line> goesOn) {
     return records.stream()
         .flatMap(
             record ->

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
-import com.google.common.collect.Iterables;
 import io.firn.core.TableName;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Words;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import net.thisptr.jackson.jq.BuiltinFunctionLoader;
 import net.thisptr.jackson.jq.JsonQuery;
+import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.Versions;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Routing {
   private static final ObjectMapper JSON_TREES = new ObjectMapper(JsonReader.JSON.copy());
-  private static final Supplier<net.thisptr.jackson.jq.Scope> JQ =
+  private static final Supplier<Scope> JQ =
       Suppliers.memoize(
           () -> {
-            net.thisptr.jackson.jq.Scope scope = net.thisptr.jackson.jq.Scope.newEmptyScope();
+            Scope scope = Scope.newEmptyScope();
             BuiltinFunctionLoader.getInstance().loadFunctions(Versions.JQ_1_6, scope);
             return scope;
           });
@@ -69,7 +69,10 @@ public final class Routing {
     } catch (JsonQueryException e) {
       throw new BadText(
           "the route is not jq 1.6: "
-              + Throwables.getRootCause(e).getMessage().lines().findFirst().orElse(""),
+              + String.valueOf(Throwables.getRootCause(e).getMessage())
+                  .lines()
+                  .findFirst()
+                  .orElse(""),
           "write it like '\"logs.\" + .kind'");
     }
   }
@@ -90,7 +93,7 @@ public final class Routing {
     List<JsonNode> answers = new ArrayList<>();
     try {
       query.apply(
-          net.thisptr.jackson.jq.Scope.newChildScope(JQ.get()),
+          Scope.newChildScope(JQ.get()),
           JSON_TREES.readTree(record.data()),
           answer -> {
             if (!answers.isEmpty()) {
@@ -101,7 +104,7 @@ public final class Routing {
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw new BadText("the route fails on this record: " + e.getMessage(), fix);
     }
-    JsonNode answer = Iterables.getOnlyElement(answers, NullNode.instance);
+    JsonNode answer = answers.isEmpty() ? NullNode.instance : answers.get(0);
     if (answer.isContainerNode() || answer.isNull()) {
       return Address.of(answer);
     }

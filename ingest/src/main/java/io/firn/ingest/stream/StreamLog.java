@@ -18,6 +18,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +48,8 @@ final class StreamLog implements Closeable {
   private final Segments segments;
   private final LogDisk disk;
   private final Consumer<Checkpoint> points;
-  private final java.util.concurrent.locks.ReentrantLock lock =
-      new java.util.concurrent.locks.ReentrantLock();
-  private final java.util.concurrent.locks.Condition idle = lock.newCondition();
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition idle = lock.newCondition();
   private final Deque<Pending> queue = new ArrayDeque<>();
   private final AtomicLong bytes = new AtomicLong();
   private boolean isWriting;
@@ -56,7 +57,7 @@ final class StreamLog implements Closeable {
   // Only the thread that is writing changes these.
   private final NavigableMap<Long, Long> sizes;
   private LogDisk.@Nullable Appender active;
-  private volatile long end;
+  private final AtomicLong end;
 
   /** Takes how many records are known to have been in the log. */
   StreamLog(Segments segments, LogDisk disk, Consumer<Checkpoint> points, long atLeast)
@@ -72,11 +73,11 @@ final class StreamLog implements Closeable {
       segments.keepIfTorn(sizes.lastKey());
     }
     sizes.values().forEach(bytes::addAndGet);
-    this.end = Math.max(atLeast, segments.end());
+    this.end = new AtomicLong(Math.max(atLeast, segments.end()));
   }
 
   long end() {
-    return end;
+    return end.get();
   }
 
   long bytes() {
@@ -111,7 +112,7 @@ final class StreamLog implements Closeable {
       size += queue.element().encoded.length;
       group.add(queue.remove());
     }
-    long number = end;
+    long number = end();
     Problem failure = alone(() -> write(group));
     for (Pending pending : group) {
       pending.failure = failure;
@@ -139,7 +140,7 @@ final class StreamLog implements Closeable {
       int count = group.stream().mapToInt(pending -> pending.count).sum();
       byte[] frame =
           LogFrame.encode(
-              segments.name(), end, count, Lists.transform(group, pending -> pending.encoded));
+              segments.name(), end(), count, Lists.transform(group, pending -> pending.encoded));
       LogDisk.Appender file =
           active == null || sizes.lastEntry().getValue() >= SEGMENT_BYTES ? roll() : active;
       isBegun = true;
@@ -149,7 +150,7 @@ final class StreamLog implements Closeable {
       points.accept(StreamStep.SYNCED);
       sizes.merge(sizes.lastKey(), (long) frame.length, Long::sum);
       bytes.addAndGet(frame.length);
-      end += count;
+      end.addAndGet(count);
       return null;
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       // A second sync could pass though the first lost the bytes, so the segment is given up.
@@ -181,7 +182,7 @@ final class StreamLog implements Closeable {
     LogDisk.Appender old = active;
     active = null;
     Closeables.close(old, true);
-    LogDisk.Appender next = disk.create(segments.file(end));
+    LogDisk.Appender next = disk.create(segments.file(end()));
     try {
       next.sync();
       Disk.sync(segments.folder());
@@ -189,7 +190,7 @@ final class StreamLog implements Closeable {
       next.close();
       throw e;
     }
-    bytes.addAndGet(-requireNonNullElse(sizes.put(end, 0L), 0L));
+    bytes.addAndGet(-requireNonNullElse(sizes.put(end(), 0L), 0L));
     active = next;
     return next;
   }
@@ -212,7 +213,7 @@ final class StreamLog implements Closeable {
 
   private @Nullable Problem deleteBefore(long position) {
     try {
-      if (position == end && bytes.get() > 0) {
+      if (position == end() && bytes.get() > 0) {
         roll();
       }
       while (sizes.size() > 1 && sizes.higherKey(sizes.firstKey()) <= position) {

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.Lock;
 
 /** Does what {@link FeedProgram} asks for. */
 public final class FeedService implements Service, AutoCloseable {
@@ -34,7 +35,7 @@ public final class FeedService implements Service, AutoCloseable {
   private final ThreadPoolExecutor pool = Pools.of("feed", FILES_AT_ONCE);
 
   /** Two runs for one file would both find its lines new. */
-  private final Striped<java.util.concurrent.locks.Lock> turns = Striped.lock(64);
+  private final Striped<Lock> turns = Striped.lock(64);
 
   public FeedService(Streamer streamer, LoadSources sources) {
     this.streamer = streamer;
@@ -74,7 +75,7 @@ public final class FeedService implements Service, AutoCloseable {
         throw new FirnException(found.problems());
       }
       for (Path file : found.files().keySet()) {
-        java.util.concurrent.locks.Lock turn = turns.get(file);
+        Lock turn = turns.get(file);
         turn.lock();
         try {
           fed += streamer.feed(call.action(), file);

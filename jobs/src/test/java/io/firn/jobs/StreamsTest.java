@@ -93,7 +93,7 @@ class StreamsTest {
   @Test
   void aRecordMaySpanLinesOrHoldSeveralObjects() {
     stream("");
-    put("\ufeff{\r\n \"ID\": 1,\n \"note\": \"a\\nb\"\n}\n", "{\"id\":2}\n{\"id\":3}{\"id\":4}");
+    put("\ufeff{\r\n \"ID\": 1,\n \"note\": \"a\\nb\"\n}\n", "{\"id\":2}\n{\"id\":\r3}{\"id\":4}");
 
     assertCounts(2, 2, 4, 0, 0);
     assertThat(rig.firn.rows("SELECT id, note FROM db.t ORDER BY 1"))

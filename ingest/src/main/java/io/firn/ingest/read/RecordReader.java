@@ -86,11 +86,12 @@ public final class RecordReader {
         if (token != JsonToken.START_OBJECT) {
           throw Misfits.explain(record, "the record is not a JSON object");
         }
-        int start = start(parser);
-        edits.clear();
+        JsonLocation start = parser.currentTokenLocation(); edits.clear();
         extras = Map.of();
         boolean hasColumn = object(parser, table, "");
-        lines.add(new Line(line(start, end(parser)), extras, hasColumn));
+        JsonLocation end = parser.currentLocation();
+byte[] json = edited((int) start.getByteOffset(), (int) end.getByteOffset());
+lines.add(new Line(start.getLineNr() == end.getLineNr() ? json : onOneLine(json), extras, hasColumn));
       }
     } catch (IOException e) {
       throw Misfits.explain(
@@ -197,25 +198,21 @@ public final class RecordReader {
         .map(Instant::toString);
   }
 
-  private byte[] line(int start, int end) {
-    ByteArrayOutputStream edited =
-        new ByteArrayOutputStream(edits.isEmpty() ? 0 : end - start + 32);
-    int at = start;
-    for (Edit edit : edits) {
-      edited.write(data, at, edit.from - at);
-      edited.writeBytes(edit.text.getBytes(UTF_8));
-      at = edit.to;
-    }
-    byte[] rest = Arrays.copyOfRange(data, at, end);
-    byte[] line = edits.isEmpty() ? rest : Bytes.concat(edited.toByteArray(), rest);
-    // In sound JSON, a line break can only be space between tokens.
-    for (int i = 0; i < line.length; i++) {
-      line[i] = line[i] == '\n' || line[i] == '\r' ? (byte) ' ' : line[i];
-    }
-    return line;
-  }
+  private byte[] edited(int start, int end) {
+ if (edits.isEmpty()) { return end - start == data.length ? data : Arrays.copyOfRange(data, start, end); }
+ ByteArrayOutputStream json = new ByteArrayOutputStream(end - start + 32);
+ int at = start;
+ for (Edit edit : edits) { json.write(data, at, edit.from - at); json.writeBytes(edit.text.getBytes(UTF_8)); at = edit.to; }
+ json.write(data, at, end - at);
+ return json.toByteArray();
+}
 
-  private static int start(JsonParser parser) {
+/** In sound JSON, a line break can only be space between tokens. */
+private static byte[] onOneLine(byte[] json) {
+ return new String(json, ISO_8859_1).replace('\n', ' ').replace('\r', ' ').getBytes(ISO_8859_1);
+}
+
+private static int start(JsonParser parser) {
     return (int) parser.currentTokenLocation().getByteOffset();
   }
 

@@ -1,5 +1,7 @@
 package io.firn.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,6 +79,12 @@ record Bench(Plan plan, Firn firn, Spark spark, DuckDb duckDb) implements AutoCl
           Lists.transform(spark.files(table), task -> Path.of(task.file().location()));
       expected.requireSame(table, duckDb.checksums(workload, DuckDb.parquetScan(files)));
     }
+  }
+
+  /** Fails unless some of Firn's tables have so many rows between them. */
+  void verifyRows(long expected, List<String> tables) {
+    long rows = tables.stream().mapToLong(name -> Spark.rows(spark.table("firn." + name))).sum();
+    checkState(rows == expected, "%s have %s rows, not %s", tables, rows, expected);
   }
 
   @Override

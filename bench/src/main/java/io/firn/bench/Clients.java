@@ -17,10 +17,16 @@ final class Clients {
 
   static <T> List<T> call(int times, Callable<T> call)
       throws InterruptedException, ExecutionException {
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    return call(THREADS, Collections.nCopies(times, call));
+  }
+
+  /** Starts the calls in their order, and gives their results in it. */
+  static <T> List<T> call(int clients, List<Callable<T>> calls)
+      throws InterruptedException, ExecutionException {
+    ExecutorService threads = Executors.newFixedThreadPool(clients);
     try {
       List<T> results = new ArrayList<>();
-      for (Future<T> result : threads.invokeAll(Collections.nCopies(times, call))) {
+      for (Future<T> result : threads.invokeAll(calls)) {
         results.add(result.get());
       }
       return results;

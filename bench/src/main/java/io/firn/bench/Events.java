@@ -1,5 +1,7 @@
 package io.firn.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -19,6 +21,8 @@ import org.apache.spark.sql.SparkSession;
 
 /** JSON Lines of device positions, in order of time over 30 days, spaced as Python writes them. */
 record Events() implements Workload {
+  static final List<String> BY_DAY = List.of("day(event_time)");
+
   private static final LocalDateTime START = LocalDate.of(2025, 1, 1).atStartOfDay();
   private static final Duration SPAN = Duration.ofDays(30);
 
@@ -70,6 +74,13 @@ record Events() implements Workload {
                     random.nextDouble(139.5, 139.9),
                     random.nextInt(5000)));
       }
+    }
+  }
+
+  /** A file's lines, as a producer would send them. */
+  static List<byte[]> records(Path file) throws IOException {
+    try (Stream<String> lines = Files.lines(file)) {
+      return lines.map(line -> line.getBytes(UTF_8)).toList();
     }
   }
 

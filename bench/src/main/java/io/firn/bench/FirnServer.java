@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 final class FirnServer implements AutoCloseable {
   private final Process process;
   private final URI url;
-  private final String token;
+  private final JsonNode environment;
 
   FirnServer(Firn firn) throws IOException, InterruptedException {
     Path log = firn.folder().resolve("server.log");
@@ -34,7 +34,16 @@ final class FirnServer implements AutoCloseable {
     String ready = process.inputReader(UTF_8).readLine();
     checkState(ready != null, "the server did not start: %s", Files.readString(log));
     url = URI.create(Firn.JSON.readTree(ready).required("url").asText());
-    token = firn.run("env").required("FIRN_TOKEN").asText();
+    environment = firn.run("env");
+  }
+
+  URI url() {
+    return url;
+  }
+
+  /** One of the variables that {@code firn env} prints. */
+  String variable(String name) {
+    return environment.required(name).asText();
   }
 
   /** Loads files in one request, all of which must load, and gives the id of each load. */
@@ -97,6 +106,16 @@ final class FirnServer implements AutoCloseable {
         "a run gave another output");
   }
 
+  /** The rows that a stream has committed. Fails if it has rejected any, or cannot deliver. */
+  long written(String stream) throws IOException {
+    JsonNode status = get("/api/streams/" + stream);
+    checkState(
+        status.required("rejected").asLong() == 0 && !status.hasNonNull("trouble"),
+        "the stream does not deliver all: %s",
+        status);
+    return status.required("written").asLong();
+  }
+
   JsonNode get(String path) throws IOException {
     return Firn.JSON.readTree(send(path, new byte[0]));
   }
@@ -105,10 +124,14 @@ final class FirnServer implements AutoCloseable {
     return send(path, Firn.JSON.writeValueAsBytes(body));
   }
 
-  /** The JDK's plain client takes the least from the server that it shares the machine with. */
   private String send(String path, byte[] body) throws IOException {
+    return send(path, Map.of("Authorization", "Bearer " + variable("FIRN_TOKEN")), body);
+  }
+
+  /** The JDK's plain client takes the least from the server that it shares the machine with. */
+  String send(String path, Map<String, String> headers, byte[] body) throws IOException {
     HttpURLConnection connection = (HttpURLConnection) url.resolve(path).toURL().openConnection();
-    connection.setRequestProperty("Authorization", "Bearer " + token);
+    headers.forEach(connection::setRequestProperty);
     if (body.length > 0) {
       connection.setDoOutput(true);
       connection.getOutputStream().write(body);
@@ -123,8 +146,16 @@ final class FirnServer implements AutoCloseable {
 
   /** The most memory that the process has ever held, native memory included. Linux only. */
   long peakResidentBytes() throws IOException {
+    return memoryBytes("VmHWM:");
+  }
+
+  long residentBytes() throws IOException {
+    return memoryBytes("VmRSS:");
+  }
+
+  private long memoryBytes(String label) throws IOException {
     return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
-        .filter(line -> line.startsWith("VmHWM:"))
+        .filter(line -> line.startsWith(label))
         .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
         .findFirst()
         .orElseThrow();

@@ -23,8 +23,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
@@ -43,7 +41,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * folder {@code kafka}.
  */
 final class KafkaConnect implements AutoCloseable {
-  private static final TableSpec TABLE = new Events().table("kafka", List.of("day(event_time)"));
+  private static final TableSpec TABLE = new Events().table("kafka", Events.BY_DAY);
   private static final String TOPIC = "events";
   private static final String CONTROL_TOPIC = "control";
   private static final String SINK = "iceberg";
@@ -237,16 +235,11 @@ final class KafkaConnect implements AutoCloseable {
 
   /** The rows that the sink has committed so far. */
   long rows() {
-    table.refresh();
-    Snapshot snapshot = table.currentSnapshot();
-    return snapshot == null
-        ? 0
-        : Long.parseLong(
-            requireNonNull(snapshot.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP)));
+    return Spark.rows(table);
   }
 
-  List<Path> dataFiles() throws IOException {
-    return spark.files(tableName).stream().map(task -> Path.of(task.file().location())).toList();
+  String tableName() {
+    return tableName;
   }
 
   @Override

@@ -26,7 +26,7 @@ public final class Main implements Callable<Integer> {
           .put("orders", new BulkLoad(new Orders(), List.of(), 4, 1.15))
           .put("orders-by-month", new BulkLoad(new Orders(), List.of("month(order_date)"), 4, 1.15))
           .put("orders-variants", new OrdersVariants())
-          .put("events-by-day", new BulkLoad(new Events(), List.of("day(event_time)"), 2.5, 1.5))
+          .put("events-by-day", new BulkLoad(new Events(), Events.BY_DAY, 2.5, 1.5))
           .put("wide", new BulkLoad(new Wide(), List.of(), 4, 1.15))
           .put("workbook", new WorkbookLoad())
           .put("small-warm", new SmallWarmLoad())
@@ -37,6 +37,9 @@ public final class Main implements Callable<Integer> {
           .put("kernel", new KernelTransitions())
           .put("served-runs", new ServedTransitions())
           .put("waiting-runs", new WaitingRuns())
+          .put("stream", new StreamRate())
+          .put("stream-transforms", new StreamTransforms())
+          .put("stream-memory", new StreamMemory())
           .put("tenfold", new TenfoldLoad(List.of()))
           .put("tenfold-by-day", new TenfoldLoad(List.of("day(order_date)")))
           .buildOrThrow();

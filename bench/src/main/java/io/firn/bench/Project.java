@@ -44,6 +44,12 @@ record Project(Map<String, Object> keys) {
     return new Project(more);
   }
 
+  Project with(String key, Object value) {
+    Map<String, Object> more = new HashMap<>(keys);
+    more.put(key, value);
+    return new Project(more);
+  }
+
   void writeTo(Path folder) throws IOException {
     // JSON is YAML.
     Firn.JSON.writeValue(folder.resolve("firn.yaml").toFile(), keys);

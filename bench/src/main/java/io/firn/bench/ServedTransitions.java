@@ -16,7 +16,7 @@ record ServedTransitions() implements Case {
   public List<Finding> run(Bench bench) throws Exception {
     int runs = Math.toIntExact(bench.plan().scaled(2_000));
     Race race = new Race(2, bench.plan().rounds());
-    try (AddOne function = new AddOne()) {
+    try (HttpFunction function = new HttpFunction(n -> Long.toString(Long.parseLong(n) + 1))) {
       bench
           .firn()
           .apply(

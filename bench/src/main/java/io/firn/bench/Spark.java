@@ -1,11 +1,15 @@
 package io.firn.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.spark.Spark3Util;
@@ -70,6 +74,16 @@ record Spark(SparkSession session) {
     } catch (ParseException | NoSuchTableException e) {
       throw new IllegalArgumentException(name, e);
     }
+  }
+
+  /** The rows that a table has now, by its snapshot's summary. */
+  static long rows(Table table) {
+    table.refresh();
+    Snapshot snapshot = table.currentSnapshot();
+    return snapshot == null
+        ? 0
+        : Long.parseLong(
+            requireNonNull(snapshot.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP)));
   }
 
   /** A table's live data files, with their metrics and their deletes. */

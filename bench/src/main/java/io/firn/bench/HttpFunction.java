@@ -6,12 +6,13 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.function.UnaryOperator;
 
-/** An HTTP function on loopback that adds one to a number. */
-final class AddOne implements AutoCloseable {
+/** An HTTP function on loopback, served by this process. */
+final class HttpFunction implements AutoCloseable {
   private final HttpServer server;
 
-  AddOne() throws IOException {
+  HttpFunction(UnaryOperator<String> function) throws IOException {
     // Otherwise each answer's body waits 40 ms for the acknowledgement of its headers.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1_024);
@@ -19,11 +20,8 @@ final class AddOne implements AutoCloseable {
         "/",
         exchange -> {
           try (exchange) {
-            byte[] answer =
-                Long.toString(
-                        Long.parseLong(new String(exchange.getRequestBody().readAllBytes(), UTF_8))
-                            + 1)
-                    .getBytes(UTF_8);
+            String request = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+            byte[] answer = function.apply(request).getBytes(UTF_8);
             exchange.sendResponseHeaders(200, answer.length);
             exchange.getResponseBody().write(answer);
           }

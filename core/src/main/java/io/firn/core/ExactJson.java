@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.firn.core.error.BadText;
+import java.io.IOException;
 
 /** Users' JSON, whose numbers keep all their digits. */
 public final class ExactJson {
@@ -38,8 +39,20 @@ public final class ExactJson {
 
   /** Throws {@link BadText} unless the text is one JSON value. */
   public static JsonNode parse(String text) {
+    return parse(() -> MAPPER.readTree(text));
+  }
+
+  public static JsonNode parse(byte[] text) {
+    return parse(() -> MAPPER.readTree(text));
+  }
+
+  private interface Source {
+    JsonNode read() throws IOException;
+  }
+
+  private static JsonNode parse(Source source) {
     try {
-      JsonNode value = MAPPER.readTree(text);
+      JsonNode value = source.read();
       if (value.isMissingNode()) {
         throw new BadText("this is not JSON: it is empty", "write a value, such as {}");
       }
@@ -52,6 +65,8 @@ public final class ExactJson {
               + ": "
               + e.getOriginalMessage().replaceFirst("(?s) \\((for|start marker|bound as).*", ""),
           "check the commas, quotes and brackets");
+    } catch (IOException e) {
+      throw new BadText("this is not JSON: " + e.getMessage(), "send it as UTF-8");
     } catch (NumberFormatException e) {
       throw new BadText("a number in this JSON is out of range", "write it as a string");
     }

@@ -68,7 +68,7 @@ record ParcelLoad(Loader.Parts parts, Parcel parcel, Path content, Lanes.Lane la
             .write(
                 lane.table(),
                 List.of(
-                    JsonReader.ofLines(
+                    JsonReader.ofRecords(
                         new SourceFile(parcel.id(), Place.of(source), content, bytes))));
     Written written = batch.written();
     Written.Result result = written.results().get(parcel.id());

@@ -104,12 +104,14 @@ class StreamsTest {
   void numbersAreFirehosesTimesAndAWrongUnitCanBeReplayed() {
     stream("");
     put(
-        "{\"id\":1,\"at\":1735689600000001,\"day\":20089}",
+        "{\"id\":1,\"at\":1735689600000001,\"day\":\"20089\"}",
         "{\"id\":2,\"at\":1735689600000}",
         "{\"id\":3,\"at\":1735689600000000000}",
+        "{\"id\":6,\"at\":1735689600}",
+        "{\"id\":7,\"day\":999999}",
         "{\"id\":4,\"at\":\"2025-01-01T00:00:00\"}");
 
-    assertCounts(4, 0, 2, 2, 0);
+    assertCounts(6, 0, 2, 4, 0);
     assertThat(rig.firn.rows("SELECT fix FROM db.t_rejects"))
         .allMatch(fix -> fix.contains("epoch-unit"));
     assertThat(

@@ -100,6 +100,7 @@ public record StreamDefinition(
         ExactJson.object()
             .put("on-bad-row", "reject")
             .put("on-rename", "load")
+            .put("epoch-unit", epochUnit.word())
             .put("new-columns", (newColumns == NewKeys.KEEP ? NewKeys.IGNORE : newColumns).word())
             .set("checks", Json.MAPPER.valueToTree(checks));
     return Binder.defaults(LoadOptions.class)

@@ -2,7 +2,6 @@ package io.firn.ingest.ledger;
 
 import io.firn.core.Choice;
 import io.firn.core.TableName;
-import io.firn.core.error.Words;
 import io.firn.core.event.Alert;
 import io.firn.core.event.Alerts;
 import io.firn.core.project.LoadOptions;
@@ -85,9 +84,7 @@ public record Parcel(
           Alert.About.of(Alert.Sort.STREAM_REJECTING, stream),
           "The stream "
               + stream
-              + " has rejected "
-              + Words.count(rejected, "record")
-              + ". See why with: firn sql 'SELECT * FROM "
+              + " has rejected records. See why with: firn sql 'SELECT * FROM "
               + (holds == Holds.ROWS ? table.rejects() : table)
               + "'",
           now);

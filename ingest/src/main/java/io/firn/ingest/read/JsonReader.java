@@ -11,6 +11,7 @@ import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Words;
 import io.firn.engine.RowSource;
+import io.firn.sql.convert.Spelling;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param isLines whether each line is known to be a record, however broken
  */
-public record JsonReader(TextFile text, boolean isLines) implements TextReader {
+public record JsonReader(TextFile text, boolean isLines, Spelling.Custom custom)
+    implements TextReader {
   /** Allows what the engine's reader allows, so that both give the same rows. */
   public static final JsonFactory JSON =
       JsonFactory.builder()
@@ -50,9 +52,9 @@ public record JsonReader(TextFile text, boolean isLines) implements TextReader {
     boolean visit(String record, long line) throws IOException;
   }
 
-  /** Reads UTF-8 that has a record on each line. */
-  public static JsonReader ofLines(SourceFile file) {
-    return new JsonReader(new TextFile(file, TextFile.PLAIN), true);
+  /** Reads a stream's records, one on each line. */
+  public static JsonReader ofRecords(SourceFile file) {
+    return new JsonReader(new TextFile(file, TextFile.PLAIN), true, Spelling.Custom.RECORDS);
   }
 
   @Override

@@ -1,50 +1,32 @@
 package io.firn.ingest.read;
 
-import static io.firn.core.type.Scalar.DATE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
-import com.google.common.collect.Range;
-import com.google.common.primitives.Bytes;
 import io.firn.core.error.BadText;
-import io.firn.core.project.FileOptions;
 import io.firn.core.type.ArrayType;
 import io.firn.core.type.DataType;
 import io.firn.core.type.MapType;
 import io.firn.core.type.StructType;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
- * Makes lines of JSON of a stream's records. It finds the keys that a table lacks, and writes out
- * the times that are given as numbers. All other values are left to the rules for files.
+ * Makes lines of JSON of a stream's records, and finds the keys that a table lacks. Values are left
+ * to the rules for files.
  */
 public final class RecordReader {
-  /** Outside these years, a number is more likely in another unit than meant so. */
-  private static final Range<Instant> LIKELY =
-      Range.closedOpen(
-          Instant.parse("1971-01-01T00:00:00Z"), Instant.parse("2300-01-01T00:00:00Z"));
-
-  private static final Range<Long> LIKELY_DAYS =
-      Range.closedOpen(
-          LocalDate.of(1800, 1, 1).toEpochDay(), LocalDate.of(2300, 1, 1).toEpochDay());
-  private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,19}(\\.[0-9]{1,9})?");
-
   /**
    * One object.
    *
@@ -54,19 +36,16 @@ public final class RecordReader {
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and too many to copy.
   public record Line(byte[] json, Map<String, String> extras, boolean hasColumn) {}
 
-  private record Edit(int from, int to, String text) {}
-
   private final Columns table;
-  private final FileOptions.EpochUnit unit;
+
   private final IdentityHashMap<DataType, Columns> structs = new IdentityHashMap<>();
-  private final List<Edit> edits = new ArrayList<>();
+
   private Map<String, String> extras = Map.of();
   private byte[] data = {};
 
   /** With no columns, it only splits records into objects. */
-  public RecordReader(Columns table, FileOptions.EpochUnit unit) {
+  public RecordReader(Columns table) {
     this.table = table;
-    this.unit = unit;
   }
 
   public boolean hasColumn(String key) {
@@ -86,12 +65,18 @@ public final class RecordReader {
         if (token != JsonToken.START_OBJECT) {
           throw Misfits.explain(record, "the record is not a JSON object");
         }
-        JsonLocation start = parser.currentTokenLocation(); edits.clear();
+        JsonLocation start = parser.currentTokenLocation();
         extras = Map.of();
         boolean hasColumn = object(parser, table, "");
         JsonLocation end = parser.currentLocation();
-byte[] json = edited((int) start.getByteOffset(), (int) end.getByteOffset());
-lines.add(new Line(start.getLineNr() == end.getLineNr() ? json : onOneLine(json), extras, hasColumn));
+        byte[] json =
+            end.getByteOffset() - start.getByteOffset() == record.length
+                ? record
+                : Arrays.copyOfRange(
+                    record, (int) start.getByteOffset(), (int) end.getByteOffset());
+        lines.add(
+            new Line(
+                start.getLineNr() == end.getLineNr() ? json : onOneLine(json), extras, hasColumn));
       }
     } catch (IOException e) {
       throw Misfits.explain(
@@ -152,67 +137,17 @@ lines.add(new Line(start.getLineNr() == end.getLineNr() ? json : onOneLine(json)
             array.element(),
             parser.currentToken().isStructStart() ? path + "[" + index + "]" : path);
       }
-    } else if (type.isTime()
-        && (token.isNumeric() || (type != DATE && mayBeDigits(parser)))
-        && NUMBER.matcher(parser.getText()).matches()) {
-      int start = start(parser);
-      int end = token.isNumeric() ? start + parser.getTextLength() : end(parser);
-      timeOf(new BigDecimal(parser.getText()), type)
-          .ifPresent(time -> edits.add(new Edit(start, end, "\"" + time + "\"")));
     } else {
       parser.skipChildren();
     }
   }
 
-  /** Spares the usual timestamps, which have a dash after their year, a match. */
-  private static boolean mayBeDigits(JsonParser parser) throws IOException {
-    return parser.currentToken() == JsonToken.VALUE_STRING
-        && parser.getTextLength() > 4
-        && parser.getTextCharacters()[parser.getTextOffset() + 4] != '-';
+  /** In sound JSON, a line break can only be space between tokens. */
+  private static byte[] onOneLine(byte[] json) {
+    return new String(json, ISO_8859_1).replace('\n', ' ').replace('\r', ' ').getBytes(ISO_8859_1);
   }
 
-  /** A number that is left as it is gets refused with a word on its unit, and can be replayed. */
-  private Optional<String> timeOf(BigDecimal number, DataType type) {
-    if (type == DATE) {
-      return Optional.of(number)
-          .filter(days -> days.scale() == 0 && days.precision() < 9)
-          .map(BigDecimal::longValue)
-          .filter(LIKELY_DAYS)
-          .map(days -> LocalDate.ofEpochDay(days).toString());
-    }
-    BigDecimal nanos =
-        number.movePointRight(
-            switch (unit) {
-              case S -> 9;
-              case MS -> 6;
-              case US -> 3;
-              case NS -> 0;
-            });
-    return Optional.of(nanos)
-        .filter(
-            whole ->
-                whole.stripTrailingZeros().scale() <= 0
-                    && whole.toBigInteger().bitLength() < Long.SIZE)
-        .map(whole -> Instant.EPOCH.plusNanos(whole.longValue()))
-        .filter(LIKELY)
-        .map(Instant::toString);
-  }
-
-  private byte[] edited(int start, int end) {
- if (edits.isEmpty()) { return end - start == data.length ? data : Arrays.copyOfRange(data, start, end); }
- ByteArrayOutputStream json = new ByteArrayOutputStream(end - start + 32);
- int at = start;
- for (Edit edit : edits) { json.write(data, at, edit.from - at); json.writeBytes(edit.text.getBytes(UTF_8)); at = edit.to; }
- json.write(data, at, end - at);
- return json.toByteArray();
-}
-
-/** In sound JSON, a line break can only be space between tokens. */
-private static byte[] onOneLine(byte[] json) {
- return new String(json, ISO_8859_1).replace('\n', ' ').replace('\r', ' ').getBytes(ISO_8859_1);
-}
-
-private static int start(JsonParser parser) {
+  private static int start(JsonParser parser) {
     return (int) parser.currentTokenLocation().getByteOffset();
   }
 

@@ -30,7 +30,7 @@ public record RejectedRows(TextReader reader, List<Long> lines, Spelling.Custom 
     TextFile text = new TextFile(rows, TextFile.PLAIN);
     return new RejectedRows(
         layout == null
-            ? new JsonReader(text, true)
+            ? new JsonReader(text, true, custom)
             : new CsvReader(text, layout.withoutHeader(), options),
         lines,
         custom);

@@ -92,7 +92,8 @@ public final class Signs {
                     table.zone(),
                     guessed.contains(fields.get(column).name()),
                     rewrites(column, seen.get(column)),
-                    options.epochUnit()))
+                    options.epochUnit(),
+                    custom == Spelling.Custom.RECORDS))
         .toList();
   }
 

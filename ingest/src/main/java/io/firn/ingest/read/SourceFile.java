@@ -5,6 +5,7 @@ import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.project.FileOptions;
 import io.firn.engine.Engine;
+import io.firn.sql.convert.Spelling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ public record SourceFile(long load, Place place, Path content, long bytes) {
     TextFile text = new TextFile(this, options.encoding());
     if (extension.matches("(nd)?json|jsonl")
         || (!isCsv && text.head().matches("(?s)\\s*(\\[\\s*)?\\{\\s*[\"}].*"))) {
-      return new JsonReader(text, false);
+      return new JsonReader(text, false, Spelling.Custom.PROGRAM);
     }
     return new CsvReader(
         text, new CsvSniffer(text, options, table).ofText(extension.equals("tsv")), options);

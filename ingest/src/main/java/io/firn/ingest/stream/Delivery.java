@@ -38,17 +38,13 @@ record Delivery(
   void flush() throws IOException {
     deliverParcels();
     long position = position();
-    Segments.Slice slice = intake.read(position, stream.flushSize().bytes());
-    long lastArrival =
-        slice.puts().values().stream()
-            .mapToLong(Put::arrivedMillis)
-            .max()
-            .orElse(parts.clock().millis());
-    if (slice.end() > position) {
-      pack(slice, position);
+    if (position < intake.end()) {
+      Segments.Slice slice = pack(position);
       deliverParcels();
+      intake.release(slice.end, slice.lastArrivalMillis);
+    } else {
+      intake.release(position, parts.clock().millis());
     }
-    intake.release(slice.end(), lastArrival);
     parts.points().accept(StreamStep.TRIMMED);
   }
 
@@ -60,33 +56,21 @@ record Delivery(
     return new Packing(name, stream.into().get(0).rejects(), folder, parts.loading());
   }
 
-  private void pack(Segments.Slice slice, long position) throws IOException {
-    List<StreamRecord> records = new ArrayList<>();
-    slice
-        .puts()
-        .forEach(
-            (first, put) -> {
-              for (int i = 0; i < put.records().size(); i++) {
-                records.add(
-                    new StreamRecord(
-                        first + i + 1,
-                        put.arrivedMillis(),
-                        put.records().get(i),
-                        Routing.Address.NONE));
-              }
-            });
+  private Segments.Slice pack(long position) throws IOException {
     try (Packing packing = newPacking()) {
-      new Pipeline(name, stream, parts, packing).run(records);
-      if (slice.lost() > 0) {
-        packing.drop(slice.lost() - 1);
+      Pipeline pipeline = new Pipeline(name, stream, parts, packing);
+      Segments.Slice slice = intake.read(position, stream.flushSize().bytes(), pipeline::add);
+      pipeline.finish();
+      if (slice.lost > 0) {
+        packing.drop(slice.lost - 1);
         packing.reject(
             bare(position + 1, new byte[0]),
             Code.IO_FAILED,
             new BadText(
                 "the disk has damaged "
-                    + Words.count(slice.lost(), "record")
+                    + Words.count(slice.lost, "record")
                     + " of the log, up to number "
-                    + slice.end(),
+                    + slice.end,
                 "check the disk, and send them again; what is left of them is in "
                     + folder.resolveSibling("*.damaged")));
       }
@@ -102,6 +86,7 @@ record Delivery(
               });
       intake.packed(slice);
       parts.points().accept(StreamStep.REGISTERED);
+      return slice;
     }
   }
 

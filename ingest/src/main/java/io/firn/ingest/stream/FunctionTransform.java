@@ -192,6 +192,9 @@ public final class FunctionTransform {
 
   private byte[] data(JsonNode reply) {
     String fix = "return the record's JSON in 'data', as a string of base64";
+    if ("".equals(reply.path("data").textValue())) {
+      throw wrong("gave Ok with empty 'data'", "give the result Dropped to leave a record out");
+    }
     if (!reply.path("data").isTextual()) {
       throw wrong(
           reply.hasNonNull("data") ? "gave 'data' that is not a string" : "gave no 'data'", fix);

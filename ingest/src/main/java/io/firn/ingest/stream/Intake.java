@@ -36,11 +36,9 @@ final class Intake implements Closeable {
     this.parts = parts;
     this.segments = segments;
     this.log = new StreamLog(segments, parts.disk(), parts.points(), position);
-    for (long from = position; from < log.end(); ) {
-      Segments.Slice slice = segments.read(from, log.end(), 16 << 20);
-      slice.puts().forEach((first, put) -> remember(put, first));
-      from = slice.end();
-    }
+    Segments.Slice waiting = read(position, Long.MAX_VALUE, (first, put) -> {});
+    keys.putAll(waiting.keys);
+    waitingBytes.set(waiting.bytes);
   }
 
   Accepted put(StreamDefinition stream, String key, List<byte[]> records) {
@@ -82,16 +80,12 @@ final class Intake implements Closeable {
     }
     Put put = new Put(parts.clock().millis(), key, records);
     long first = log.append(put);
-    remember(put, first);
+    waitingBytes.addAndGet(put.bytes());
+    if (!key.isEmpty()) {
+      keys.put(key, first);
+    }
     waitingSinceMillis.accumulateAndGet(put.arrivedMillis(), Math::min);
     return new Accepted(records.size(), first + 1, false);
-  }
-
-  private void remember(Put put, long first) {
-    waitingBytes.addAndGet(put.bytes());
-    if (!put.key().isEmpty()) {
-      keys.put(put.key(), first);
-    }
   }
 
   private FirnException throttled(String cause, String fix) {
@@ -105,12 +99,12 @@ final class Intake implements Closeable {
             || since <= parts.clock().millis() - stream.flushEvery().duration().toMillis());
   }
 
-  Segments.Slice read(long from, long bytes) throws IOException {
-    return segments.read(from, log.end(), bytes);
+  Segments.Slice read(long from, long bytes, Segments.Visitor visitor) throws IOException {
+    return segments.read(from, log.end(), bytes, visitor);
   }
 
   void packed(Segments.Slice slice) {
-    waitingBytes.addAndGet(-slice.puts().values().stream().mapToLong(Put::bytes).sum());
+    waitingBytes.addAndGet(-slice.bytes);
   }
 
   /** Lets go of the records before a position. None after it came before the given time. */

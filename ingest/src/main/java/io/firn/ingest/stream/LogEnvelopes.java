@@ -109,8 +109,11 @@ record LogEnvelopes(Predicate<String> isWanted, Sidings sidings) {
             .put("log_account", envelope.path("owner").textValue());
     row.properties().removeIf(key -> !isWanted.test(key.getKey()));
     String message = event.get("message").asText();
-    if (!JsonReader.isOneObject(message) || message.matches("\\s*\\{\\s*}\\s*")) {
+    if (!JsonReader.isOneObject(message) || message.indexOf('"') < 0) {
       return row.put("message", message).toString().getBytes(UTF_8);
+    }
+    if (message.contains("\"log_")) {
+      row.properties().removeIf(key -> ExactJson.parseOrQuote(message).has(key.getKey()));
     }
     // Joined as text, so that the message's values stay as they were written.
     String own = row.toString();

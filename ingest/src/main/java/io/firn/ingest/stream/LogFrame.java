@@ -7,9 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.zip.CRC32C;
 
 /**
@@ -58,18 +56,6 @@ record LogFrame(long first, int count, ByteBuffer content) {
 
   long end() {
     return first + count;
-  }
-
-  /** By the number of each one's first record. */
-  Map<Long, Put> puts() {
-    Map<Long, Put> puts = new LinkedHashMap<>();
-    long number = first;
-    for (ByteBuffer in = content.duplicate(); in.hasRemaining(); ) {
-      Put put = Put.decode(in);
-      puts.put(number, put);
-      number += put.records().size();
-    }
-    return puts;
   }
 
   private static int checksum(String salt, ByteBuffer bytes) {

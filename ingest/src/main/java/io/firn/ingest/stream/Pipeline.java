@@ -20,8 +20,13 @@ import java.util.function.BiPredicate;
 
 /** Takes one batch's records through a stream's transforms, and into parcels. */
 final class Pipeline {
-  /** Unpacked records go on in portions, so that memory does not grow with their compression. */
-  private static final long PORTION_BYTES = 64 << 20;
+  /**
+   * Records go on in portions, so that few are in memory. A query costs too much to start for each
+   * small one.
+   */
+  private static final long PORTION_BYTES = 1 << 20;
+
+  private static final long QUERY_PORTION_BYTES = 64 << 20;
 
   private final String name;
   private final StreamDefinition stream;
@@ -30,6 +35,9 @@ final class Pipeline {
   private final Routing routing;
   private final LoadOptions.NewColumns newColumns;
   private final RecordReader splitter;
+  private final LogEnvelopes envelopes;
+  private final List<StreamRecord> portion = new ArrayList<>();
+  private long portionBytes;
   private final Map<TableName, Optional<RecordReader>> readers = new HashMap<>();
 
   Pipeline(String name, StreamDefinition stream, Streamer.Parts parts, Packing packing) {
@@ -39,32 +47,37 @@ final class Pipeline {
     this.packing = packing;
     this.routing = new Routing(stream);
     this.newColumns = stream.loadOptions().newColumns();
+    this.envelopes = new LogEnvelopes(this::wantsEnvelopeKey, packing);
     this.splitter = readerOf(TableDefinition.empty());
   }
 
-  void run(List<StreamRecord> records) throws IOException {
-    if (stream.unpack() == null) {
-      transform(records);
-      return;
-    }
-    LogEnvelopes envelopes = new LogEnvelopes(this::wantsEnvelopeKey, packing);
-    List<StreamRecord> portion = new ArrayList<>();
-    long bytes = 0;
-    for (StreamRecord record : records) {
-      for (StreamRecord event :
-          stream.unpack() == StreamDefinition.Unpack.GZIP
-              ? envelopes.gunzip(record)
-              : envelopes.open(record)) {
-        portion.add(event);
-        bytes += event.data().length;
+  void add(long first, Put put) throws IOException {
+    long number = first;
+    for (byte[] data : put.records()) {
+      for (StreamRecord record :
+          unpacked(new StreamRecord(++number, put.arrivedMillis(), data, Routing.Address.NONE))) {
+        portion.add(record);
+        portionBytes += record.data().length + 1;
       }
-      if (bytes >= PORTION_BYTES) {
-        transform(portion);
-        portion.clear();
-        bytes = 0;
+      if (portionBytes >= (stream.select() == null ? PORTION_BYTES : QUERY_PORTION_BYTES)) {
+        finish();
       }
     }
+  }
+
+  /** Passes on the records that are still in hand. */
+  void finish() throws IOException {
     transform(portion);
+    portion.clear();
+    portionBytes = 0;
+  }
+
+  private List<StreamRecord> unpacked(StreamRecord record) {
+    return stream.unpack() == null
+        ? List.of(record)
+        : stream.unpack() == StreamDefinition.Unpack.GZIP
+            ? envelopes.gunzip(record)
+            : envelopes.open(record);
   }
 
   /** A plain table gets only the keys of the envelope that it has columns for. */
@@ -191,7 +204,6 @@ final class Pipeline {
   }
 
   private RecordReader readerOf(TableDefinition table) {
-    return new RecordReader(
-        Columns.of(stream.into().get(0), table, stream.loadOptions()), stream.epochUnit());
+    return new RecordReader(Columns.of(stream.into().get(0), table, stream.loadOptions()));
   }
 }

@@ -3,8 +3,8 @@ package io.firn.ingest.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * The records of one call, which are taken or refused together.
@@ -26,10 +26,11 @@ record Put(long arrivedMillis, String key, List<byte[]> records) {
   }
 
   static Put decode(ByteBuffer in) {
-    return new Put(
-        in.getLong(),
-        new String(next(in), UTF_8),
-        IntStream.range(0, in.getInt()).mapToObj(unused -> next(in)).toList());
+    long arrived = in.getLong();
+    String key = new String(next(in), UTF_8);
+    byte[][] records = new byte[in.getInt()][];
+    Arrays.setAll(records, unused -> next(in));
+    return new Put(arrived, key, Arrays.asList(records));
   }
 
   private static byte[] next(ByteBuffer in) {

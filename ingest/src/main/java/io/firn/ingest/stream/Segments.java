@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,13 +20,23 @@ import java.util.TreeMap;
  * whatever else it holds. That is how a torn tail or a failed write is taken back.
  */
 record Segments(Path folder) {
-  /**
-   * A stretch of a log.
-   *
-   * @param puts by the number of each one's first record
-   * @param lost how many of its records could not be read back
-   */
-  record Slice(Map<Long, Put> puts, long end, long lost) {}
+  /** What was read of a log, without its records. */
+  static final class Slice {
+    /** The first record of each put that has a key. */
+    final Map<String, Long> keys = new HashMap<>();
+
+    long end;
+    long bytes;
+    long lastArrivalMillis;
+
+    /** How many of its records could not be read back. */
+    long lost;
+  }
+
+  /** Takes a put, and the number of its first record. */
+  interface Visitor {
+    void visit(long first, Put put) throws IOException;
+  }
 
   String name() {
     return String.valueOf(folder.getFileName());
@@ -74,30 +85,43 @@ record Segments(Path folder) {
   }
 
   /** Reads whole frames until they fill some bytes. A damaged file is kept for a person. */
-  Slice read(long from, long end, long bytes) throws IOException {
+  Slice read(long from, long end, long bytes, Visitor visitor) throws IOException {
     NavigableMap<Long, Long> all = list();
-    Map<Long, Put> puts = new LinkedHashMap<>();
-    long position = from;
-    long found = 0;
-    long left = bytes;
-    while (position < end && left > 0) {
-      Long segment = all.floorKey(position);
-      long stop = Math.min(end, requireNonNullElse(all.higherKey(position), end));
-      long missingBefore = position - from - found;
+    Slice slice = new Slice();
+    slice.end = from;
+    while (slice.end < end && slice.bytes < bytes) {
+      Long segment = all.floorKey(slice.end);
+      long stop = Math.min(end, requireNonNullElse(all.higherKey(slice.end), end));
+      long lostBefore = slice.lost;
       for (LogFrame frame :
           segment == null ? List.<LogFrame>of() : LogFrame.allIn(name(), file(segment))) {
-        if (frame.first() >= position && frame.end() <= stop && left > 0) {
-          puts.putAll(frame.puts());
-          position = frame.end();
-          found += frame.count();
-          left -= frame.content().remaining();
+        if (frame.first() >= slice.end && frame.end() <= stop && slice.bytes < bytes) {
+          add(frame, slice, visitor);
         }
       }
-      position = left > 0 ? stop : position;
-      if (segment != null && position - from - found > missingBefore) {
+      if (slice.bytes < bytes) {
+        slice.lost += stop - slice.end;
+        slice.end = stop;
+      }
+      if (segment != null && slice.lost > lostBefore) {
         keep(segment);
       }
     }
-    return new Slice(puts, position, position - from - found);
+    return slice;
+  }
+
+  private static void add(LogFrame frame, Slice slice, Visitor visitor) throws IOException {
+    slice.lost += frame.first() - slice.end;
+    slice.end = frame.first();
+    slice.bytes += frame.content().remaining();
+    for (ByteBuffer in = frame.content().duplicate(); in.hasRemaining(); ) {
+      Put put = Put.decode(in);
+      visitor.visit(slice.end, put);
+      if (!put.key().isEmpty()) {
+        slice.keys.put(put.key(), slice.end);
+      }
+      slice.end += put.records().size();
+      slice.lastArrivalMillis = put.arrivedMillis();
+    }
   }
 }

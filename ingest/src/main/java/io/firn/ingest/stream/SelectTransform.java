@@ -121,7 +121,7 @@ record SelectTransform(
     Written written =
         workshop.write(
             layout,
-            JsonReader.ofLines(
+            JsonReader.ofRecords(
                 new SourceFile(
                     1, sidings.placeOf(records.get(0)), file.path(), Files.size(file.path()))));
     if (!written.failures().isEmpty()) {

@@ -79,23 +79,18 @@ public record StreamBook(
         "UPDATE streams SET added = added + ? - (? - position), dropped = dropped + ?, position = ?"
             + " WHERE name = ?",
         rowsIn(parcels) + dropped,
-        slice.end(),
+        slice.end,
         dropped,
-        slice.end(),
+        slice.end,
         stream);
-    slice
-        .puts()
-        .forEach(
-            (first, put) -> {
-              if (!put.key().isEmpty()) {
-                sql.run(
-                    "INSERT INTO put_keys VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                    stream,
-                    put.key(),
-                    first,
-                    put.key().startsWith(FILE_KEY) ? null : now.plus(KEYS_KEPT).toEpochMilli());
-              }
-            });
+    slice.keys.forEach(
+        (key, first) ->
+            sql.run(
+                "INSERT INTO put_keys VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                stream,
+                key,
+                first,
+                key.startsWith(FILE_KEY) ? null : now.plus(KEYS_KEPT).toEpochMilli()));
     sql.run("DELETE FROM put_keys WHERE expires_at < ?", now.toEpochMilli());
   }
 

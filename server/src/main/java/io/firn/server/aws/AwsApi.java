@@ -1,7 +1,5 @@
 package io.firn.server.aws;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.ExactJson;
@@ -117,7 +115,7 @@ public final class AwsApi implements Handler {
               + ". docs/aws.md lists those that it does.");
     }
     try {
-      return operation.run(ExactJson.parse(new String(body, UTF_8)));
+      return operation.run(ExactJson.parse(body));
     } catch (BadText e) {
       throw AwsException.invalid(e.sentence());
     }

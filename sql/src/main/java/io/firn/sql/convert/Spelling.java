@@ -18,12 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param guessed whether the type was inferred from only part of the input. Text such as 007 is
  *     then refused, because it shows that the guess was wrong.
  * @param rewrites the steps to the plain form
+ * @param isOfRecords whether numbers are times as in Firehose: days for a date, and never of an
+ *     absurd year
  */
 public record Spelling(
     ZoneId zone,
     boolean guessed,
     List<Rewrite> rewrites,
-    FileOptions.@Nullable EpochUnit epochUnit) {
+    FileOptions.@Nullable EpochUnit epochUnit,
+    boolean isOfRecords) {
   private static final Rewrite UNPAD = Rewrite.of("^" + Sign.PADS + "|" + Sign.PADS + "$", "");
   private static final String ORDINAL = "(?:st|nd|rd|th)?";
 
@@ -33,13 +36,15 @@ public record Spelling(
      * Its numbers may be written by a program, always with a point: JSON, Parquet and workbooks.
      */
     PROGRAM,
+    /** As that, for a stream's records. */
+    RECORDS,
     TEXT,
     /** Text with semicolons, where a decimal comma is as likely as a point. */
     SEMICOLONS
   }
 
   public static Spelling plain(ZoneId zone) {
-    return new Spelling(zone, false, List.of(), null);
+    return new Spelling(zone, false, List.of(), null, false);
   }
 
   /** The mark that a column's numbers use, if its values or the user settle it. */
@@ -52,7 +57,10 @@ public record Spelling(
             ? null
             : point ? FileOptions.DecimalMark.POINT : FileOptions.DecimalMark.COMMA;
     FileOptions.DecimalMark mark = given == null ? shown : given;
-    return mark == FileOptions.DecimalMark.COMMA && custom == Custom.PROGRAM ? null : mark;
+    return mark == FileOptions.DecimalMark.COMMA
+            && (custom == Custom.PROGRAM || custom == Custom.RECORDS)
+        ? null
+        : mark;
   }
 
   /**
@@ -150,6 +158,6 @@ public record Spelling(
 
   /** This spelling for the parts of a nested value, which are JSON's. */
   Spelling ofParts() {
-    return new Spelling(zone, guessed, List.of(), epochUnit);
+    return new Spelling(zone, guessed, List.of(), epochUnit, isOfRecords);
   }
 }

@@ -32,6 +32,7 @@ import io.firn.core.type.DecimalType;
 import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Op;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -57,6 +58,10 @@ final class TimeRules {
     if (unit == null) {
       return fromCalendar(text, to, spelling);
     }
+    if (spelling.isOfRecords() && to == DATE) {
+      Expr micros = call(Op.MULTIPLY, BIGINT, tryCast(text, BIGINT), number(24 * HOUR_MICROS));
+      return fromNumber(text, " *-?[0-9]{1,6} *", micros, to, spelling);
+    }
     // The digits after the point that still make whole microseconds; nanoseconds must end in zeros.
     int places =
         switch (unit) {
@@ -77,10 +82,26 @@ final class TimeRules {
             call(
                 Op.MULTIPLY, new DecimalType(38, 9), tryCast(text, new DecimalType(28, 6)), factor),
             BIGINT);
+    return fromNumber(text, form, micros, to, spelling);
+  }
+
+  private static Expr fromNumber(
+      Expr text, String form, Expr micros, DataType to, Spelling spelling) {
     Expr utc = cast(call(Op.FROM_EPOCH_MICROS, TIMESTAMP, micros), STRING);
+    Expr time = to == DATE ? utc : concat(utc, text("Z"));
+    // A number in the wrong unit falls in the first weeks of 1970, or thousands of years ahead.
+    Expr isLikely =
+        and(atMost(startOf(to == DATE ? 1800 : 1971), micros), less(micros, startOf(2300)));
     return let(
-        ifElse(matches(text, form), to == DATE ? utc : concat(utc, text("Z")), text),
+        ifElse(
+            matches(text, form),
+            spelling.isOfRecords() ? ifElse(isLikely, time, text) : time,
+            text),
         written -> fromCalendar(written, to, spelling));
+  }
+
+  private static Expr startOf(int year) {
+    return number(LocalDate.of(year, 1, 1).toEpochDay() * 24 * HOUR_MICROS);
   }
 
   private static Expr fromCalendar(Expr text, DataType to, Spelling spelling) {

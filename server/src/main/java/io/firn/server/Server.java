@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Server implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
 
+  /** A producer's batch then takes a few reads, not dozens. */
+  private static final int INPUT_BUFFER_BYTES = 64 << 10;
+
   private final Home home;
   private final InstantSource clock;
   private final Lock serving;
@@ -67,6 +70,8 @@ public final class Server implements AutoCloseable {
               config.startup.showJavalinBanner = false;
               config.startup.showOldJavalinVersionWarning = false;
               config.startup.startupWatcherEnabled = false;
+              config.jetty.modifyHttpConfiguration(
+                  protocol -> protocol.setInputBufferSize(INPUT_BUFFER_BYTES));
               config.jetty.modifyServer(server -> server.insertHandler(requestsInHand));
               routes.addTo(config.routes);
             });

@@ -98,28 +98,34 @@ public final class Columns {
 
   /** The column that a name means, whatever its case, spaces and punctuation; or {@link #NONE}. */
   int indexOf(String name) {
-    return found.computeIfAbsent(
-        name,
-        unused -> {
-          int column =
-              byAlias.getOrDefault(
-                  name,
-                  byName.getOrDefault(
-                      name.toLowerCase(Locale.ROOT),
+    Integer known = found.get(name);
+    return known != null
+        ? known
+        : found.computeIfAbsent(
+            name,
+            unused -> {
+              int column =
+                  byAlias.getOrDefault(
+                      name,
                       byName.getOrDefault(
-                          Names.tidy(name), byEssence.getOrDefault(Names.essence(name), NONE))));
-          // "Price (¥)" is not the column that was made from "Price ($)".
-          List<String> units =
-              column == NONE
-                  ? List.of()
-                  : aliases.get(column).stream()
-                      .map(Names::unit)
-                      .filter(unit -> !unit.isEmpty())
-                      .toList();
-          return Names.unit(name).isEmpty() || units.isEmpty() || units.contains(Names.unit(name))
-              ? column
-              : NONE;
-        });
+                          name.toLowerCase(Locale.ROOT),
+                          byName.getOrDefault(
+                              Names.tidy(name),
+                              byEssence.getOrDefault(Names.essence(name), NONE))));
+              // "Price (¥)" is not the column that was made from "Price ($)".
+              List<String> units =
+                  column == NONE
+                      ? List.of()
+                      : aliases.get(column).stream()
+                          .map(Names::unit)
+                          .filter(unit -> !unit.isEmpty())
+                          .toList();
+              return Names.unit(name).isEmpty()
+                      || units.isEmpty()
+                      || units.contains(Names.unit(name))
+                  ? column
+                  : NONE;
+            });
   }
 
   /** Whether a cell is a column's name. Unlike {@link #indexOf}, it does not remember the cell. */

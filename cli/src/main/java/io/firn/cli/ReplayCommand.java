@@ -42,7 +42,12 @@ final class ReplayCommand implements Callable<Integer> {
         replayed,
         () ->
             List.of(
-                "Loaded "
+                (replayed.resent() == 0
+                        ? ""
+                        : "Put "
+                            + Words.count(replayed.resent(), "record")
+                            + " through the stream again. ")
+                    + "Loaded "
                     + Words.count(replayed.loaded(), "rejected row")
                     + " into "
                     + replayed.table()

@@ -53,7 +53,7 @@ record ParcelLoad(Loader.Parts parts, Parcel parcel, Path content, Lanes.Lane la
               + " need its name",
           "give it another name");
     }
-    String source = Parcel.sourceOf(parcel.stream());
+    String source = Parcel.sourceOf(parcel.stream(), parcel.holds());
     long bytes = Files.size(content);
     // A table that is made from records takes all their keys.
     LoadOptions used =

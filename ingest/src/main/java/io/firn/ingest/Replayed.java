@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param overwritten how many of the rows still rejected were left because an overwrite came after
  *     their load
  * @param problems why some loads' rejects could not be tried at all
+ * @param resent how many records were put through their stream again
  */
 public record Replayed(
     TableName table,
@@ -18,4 +19,9 @@ public record Replayed(
     long stillRejected,
     long overwritten,
     @Nullable Long snapshot,
-    List<Problem> problems) {}
+    List<Problem> problems,
+    long resent) {
+  public Replayed after(long resentFirst) {
+    return new Replayed(table, loaded, stillRejected, overwritten, snapshot, problems, resentFirst);
+  }
+}

@@ -142,7 +142,7 @@ final class Replayer {
           readers,
           group.getKey().beforeOverwrite());
     }
-    return new Replayed(name, loaded, rejected - loaded, overwritten, snapshot, problems);
+    return new Replayed(name, loaded, rejected - loaded, overwritten, snapshot, problems, 0);
   }
 
   /** Writes each load's rejected text to a file, and gives their lines. */

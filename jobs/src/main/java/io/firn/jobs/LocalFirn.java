@@ -36,7 +36,6 @@ import io.firn.lake.Lake;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
 
 /** One Firn on one home. All the parts are wired here, for the server and the command alike. */
 public final class LocalFirn implements Firn {
@@ -173,15 +172,14 @@ public final class LocalFirn implements Firn {
    */
   @Override
   public Replayed replay(TableName table, ObjectNode options, Progress progress) {
+    long resent = streamer.resend(table, progress);
     Live now = live.get();
-    return loader.replay(
-        table,
-        (load, then) ->
-            Optional.ofNullable(load.origin().job())
-                .flatMap(now::loadOptions)
-                .orElse(then)
-                .with(options),
-        progress);
+    return loader
+        .replay(
+            table,
+            (load, then) -> now.loadOptions(load.origin().job(), then).with(options),
+            progress)
+        .after(resent);
   }
 
   @Override

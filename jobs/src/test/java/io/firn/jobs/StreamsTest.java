@@ -10,6 +10,7 @@ import com.google.common.primitives.Bytes;
 import io.firn.core.ExactJson;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
+import io.firn.ingest.Replayed;
 import io.firn.ingest.stream.Accepted;
 import io.firn.ingest.stream.StreamStatus;
 import io.firn.ingest.stream.Streamer;
@@ -285,6 +286,11 @@ class StreamsTest {
             "6|the function f gave 'data' that is not base64: '{\"id\":1}'",
             "7|in the reply of the function f, this is base64 of JSON, so it was encoded twice",
             "8|the function f failed with KeyError: 'id'");
+    function(record -> record.put("result", "Ok").put("data", base64("{\"id\":3}")));
+    assertThat(replay())
+        .extracting(Replayed::resent, Replayed::stillRejected)
+        .containsExactly(5L, 1L);
+    assertThat(rig.firn.rows("SELECT count(*) FROM db.t")).containsExactly("7");
   }
 
   @Test
@@ -437,6 +443,36 @@ class StreamsTest {
         .hasMessageContaining("FILE_CHANGED");
     assertCounts(6_002, 0, 6_002, 0, 0);
     assertThat(rig.firn.rows("SELECT count(DISTINCT id) FROM db.t")).containsExactly("6002");
+  }
+
+  @Test
+  void aReplayPutsWhatNeverReachedATableThroughTheMendedStream() throws IOException {
+    stream("new-columns: fail");
+    streamer()
+        .put(
+            "s",
+            List.of(
+                TestFirn.gzip("{\"id\":1}".getBytes(UTF_8)),
+                "{\"id\":2}{\"id\":3,\"x\":0}".getBytes(UTF_8),
+                "junk".getBytes(UTF_8),
+                new byte[0]),
+            null);
+    assertCounts(4, 1, 1, 4, 0);
+    stream("unpack: gzip");
+
+    assertThat(replay())
+        .extracting(Replayed::resent, Replayed::stillRejected, Replayed::overwritten)
+        .containsExactly(4L, 2L, 0L);
+
+    assertThat(replay().resent()).isEqualTo(2);
+    assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "2", "3");
+    assertThat(rig.firn.rows("SELECT extras FROM db.t_extras")).containsExactly("{x=0}");
+    assertThat(rig.firn.rows("SELECT original FROM db.t_rejects ORDER BY 1"))
+        .containsExactly("", "junk");
+  }
+
+  private Replayed replay() {
+    return rig.firn.firn.replay(TableName.parse("db.t"), ExactJson.object(), Progress.NONE);
   }
 
   @Test

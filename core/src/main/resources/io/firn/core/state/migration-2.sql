@@ -188,7 +188,7 @@ CREATE TABLE parcels (
 );
 CREATE INDEX parcels_by_stream ON parcels (stream);
 
--- The keys of puts that have left the log. Those of files never expire.
+-- The keys of puts that have left the log. Those of files and replays never expire.
 CREATE TABLE put_keys (
   stream TEXT NOT NULL,
   put_key TEXT NOT NULL,

@@ -120,7 +120,7 @@ class ProjectFolderTest {
                 "a.yaml:18: 'landing/../x' is not a path",
                 "a.yaml:18: 'into' is missing",
                 "a.yaml:18: 'overwrite' is not one of",
-                "a.yaml:20: the project has no job, workflow or topic 'laod'",
+                "a.yaml:20: the project has no job, workflow, stream or topic 'laod'",
                 "a.yaml:21: landing/elsewhere/** is outside",
                 "a.yaml:22: 'soon' is not a length of time",
                 "b.yaml:2: 'load' is already given at",

@@ -29,13 +29,20 @@ public record Parcel(
   /** What its lines are. */
   public enum Holds implements Choice {
     ROWS,
+    /** Rejects that a transform made or changed. */
     REJECTS,
+    /** Rejects that are just as they came, and so can be put again. */
+    RETURNS,
     EXTRAS
   }
 
   /** What stands for a file's path in a stream's loads and rejects. */
   public static String sourceOf(String stream) {
     return SOURCE + stream;
+  }
+
+  public static String sourceOf(String stream, Holds holds) {
+    return sourceOf(stream) + (holds == Holds.RETURNS ? "/input" : "");
   }
 
   public static List<Parcel> owedBy(Statements sql, String stream) {

@@ -114,7 +114,7 @@ record Delivery(
       Optional<Problem> failure =
           switch (parcel.holds()) {
             case ROWS -> parts.loader().deliver(parcel, file, stream.loadOptions(), null);
-            case REJECTS -> parts.loader().deliver(parcel, file, PLAIN, Rejects.TABLE);
+            case REJECTS, RETURNS -> parts.loader().deliver(parcel, file, PLAIN, Rejects.TABLE);
             case EXTRAS -> parts.loader().deliver(parcel, file, PLAIN, Packing.EXTRAS);
           };
       if (failure.isPresent()) {
@@ -165,6 +165,6 @@ record Delivery(
   }
 
   private StreamRecord bare(long number, byte[] data) {
-    return new StreamRecord(number, parts.clock().millis(), data, Routing.Address.NONE);
+    return new StreamRecord(number, parts.clock().millis(), data, Routing.Address.NONE, false);
   }
 }

@@ -46,7 +46,7 @@ final class FileFeed {
 
   FileFeed(Path file, Intake intake, BiConsumer<String, List<byte[]>> sink) {
     this.file = file;
-    this.keyStart = StreamBook.FILE_KEY + HASHER.hashCharsTo128Bits(file.toString()) + " ";
+    this.keyStart = StreamBook.LASTING_KEY + HASHER.hashCharsTo128Bits(file.toString()) + " ";
     this.known = new HashSet<>(intake.keysFrom(keyStart).keySet());
     this.sink = sink;
   }

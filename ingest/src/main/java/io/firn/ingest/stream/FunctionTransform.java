@@ -176,7 +176,8 @@ public final class FunctionTransform {
                   record.number(),
                   record.arrivedMillis(),
                   data(reply),
-                  Routing.Address.of(reply.at("/metadata/otfMetadata"))));
+                  Routing.Address.of(reply.at("/metadata/otfMetadata")),
+                  false));
       case "Dropped" -> sidings.drop(1);
       case "ProcessingFailed" ->
           sidings.reject(

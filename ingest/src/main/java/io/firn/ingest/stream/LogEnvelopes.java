@@ -32,7 +32,13 @@ record LogEnvelopes(Predicate<String> isWanted, Sidings sidings) {
   /** Only unpacks, for a function that wants the envelope itself. */
   List<StreamRecord> gunzip(StreamRecord record) {
     try {
-      return List.of(record.with(unpacked(record.data())));
+      return List.of(
+          new StreamRecord(
+              record.number(),
+              record.arrivedMillis(),
+              unpacked(record.data()),
+              record.address(),
+              true));
     } catch (BadText e) {
       sidings.reject(record, Code.BAD_ROW, e);
       return List.of();

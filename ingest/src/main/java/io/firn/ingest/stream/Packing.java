@@ -55,6 +55,8 @@ final class Packing implements Sidings, Closeable {
   /** Keys that are ids would raise alerts without end. */
   static final int MOST_NEW_KEYS = 50;
 
+  static final String AS_BASE64 = " (its bytes are kept as base64)";
+
   private static final int LINE_BYTES = Limits.ROW_LENGTH / 2;
 
   private record Label(TableName table, Parcel.Holds holds, LoadOptions.NewColumns newColumns) {}
@@ -128,7 +130,9 @@ final class Packing implements Sidings, Closeable {
         about(record)
             .put("column", problem.place().column())
             .put("code", problem.code().name())
-            .put("reason", problem.cause() + (isText ? "" : " (its bytes are kept as base64)"))
+            .put(
+                "reason",
+                isText ? problem.cause().replace(AS_BASE64, "") : problem.cause() + AS_BASE64)
             .put("fix", problem.fix())
             .put(
                 "original",
@@ -136,7 +140,8 @@ final class Packing implements Sidings, Closeable {
                     ? new String(record.data(), UTF_8)
                     : Base64.getEncoder().encodeToString(record.data()));
     byte[] encoded = row.toString().getBytes(UTF_8);
-    if (encoded.length > LINE_BYTES) {
+    boolean fits = encoded.length <= LINE_BYTES;
+    if (!fits) {
       encoded =
           row.putNull("original")
               .put(
@@ -148,7 +153,12 @@ final class Packing implements Sidings, Closeable {
               .toString()
               .getBytes(UTF_8);
     }
-    add(new Label(rejects, Parcel.Holds.REJECTS, LoadOptions.NewColumns.FAIL), encoded);
+    add(
+        new Label(
+            rejects,
+            fits && record.isAsPut() ? Parcel.Holds.RETURNS : Parcel.Holds.REJECTS,
+            LoadOptions.NewColumns.FAIL),
+        encoded);
   }
 
   private Path setAside(byte[] data) {

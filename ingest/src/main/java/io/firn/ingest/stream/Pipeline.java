@@ -55,7 +55,8 @@ final class Pipeline {
     long number = first;
     for (byte[] data : put.records()) {
       for (StreamRecord record :
-          unpacked(new StreamRecord(++number, put.arrivedMillis(), data, Routing.Address.NONE))) {
+          unpacked(
+              new StreamRecord(++number, put.arrivedMillis(), data, Routing.Address.NONE, true))) {
         portion.add(record);
         portionBytes += record.data().length + 1;
       }
@@ -122,7 +123,7 @@ final class Pipeline {
             record ->
                 linesOf(record, reader).stream()
                     .filter(line -> goesOn.test(record, line))
-                    .map(line -> record.with(line.json())))
+                    .map(line -> record.part(line)))
         .toList();
   }
 
@@ -157,7 +158,7 @@ final class Pipeline {
             ? LoadOptions.NewColumns.FAIL
             : newColumns;
     for (RecordReader.Line line : linesOf(record, reader.orElse(splitter))) {
-      if (choice != LoadOptions.NewColumns.IGNORE
+      if (choice == LoadOptions.NewColumns.ADD
           || reader.isEmpty()
           || admits(record, line, table, table.toString())) {
         packing.addRow(table, choice, line.json());
@@ -180,9 +181,8 @@ final class Pipeline {
         throw new BadText(
             "the record has "
                 + Words.quoteAll(line.extras().keySet())
-                + ", which "
-                + owner
-                + " lacks",
+                + ", for which there is no column in "
+                + owner,
             "add the columns, or set 'new-columns' to keep");
       }
       if (!line.extras().isEmpty() && stream.newColumns() != StreamDefinition.NewKeys.IGNORE) {
@@ -190,7 +190,7 @@ final class Pipeline {
       }
       return true;
     } catch (BadText e) {
-      packing.reject(record.with(line.json()), Code.COLUMNS_DIFFER, e);
+      packing.reject(record.part(line), Code.COLUMNS_DIFFER, e);
       return false;
     }
   }

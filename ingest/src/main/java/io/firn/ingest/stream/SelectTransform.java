@@ -150,7 +150,8 @@ record SelectTransform(
                 StreamRecord.NO_NUMBER,
                 first.arrivedMillis(),
                 Json.write(row).getBytes(UTF_8),
-                first.address()));
+                first.address(),
+                false));
       }
     };
   }

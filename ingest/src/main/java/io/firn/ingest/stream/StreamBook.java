@@ -27,8 +27,8 @@ public record StreamBook(
     long rejected,
     long dropped,
     @Nullable Long rejectedAtMillis) {
-  /** The start of the keys that stand for parts of files. */
-  static final String FILE_KEY = "file ";
+  /** The start of Firn's own keys, which never expire. */
+  static final String LASTING_KEY = "own ";
 
   private static final Duration KEYS_KEPT = Duration.ofDays(1);
 
@@ -90,7 +90,7 @@ public record StreamBook(
                 stream,
                 key,
                 first,
-                key.startsWith(FILE_KEY) ? null : now.plus(KEYS_KEPT).toEpochMilli()));
+                key.startsWith(LASTING_KEY) ? null : now.plus(KEYS_KEPT).toEpochMilli()));
     sql.run("DELETE FROM put_keys WHERE expires_at < ?", now.toEpochMilli());
   }
 

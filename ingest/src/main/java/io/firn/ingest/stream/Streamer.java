@@ -5,6 +5,7 @@ import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.firn.core.Checkpoint;
+import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
@@ -111,6 +112,11 @@ public final class Streamer implements AutoCloseable {
               file, stream(name).intake(), (key, records) -> putKeyed(name, records, key))
           .read(content);
     }
+  }
+
+  /** Puts a table's rejects that never reached it through their streams again, and counts them. */
+  public long resend(TableName table, Progress progress) {
+    return new Resender(this, parts).resend(table, progress);
   }
 
   /** Delivers all that a stream has accepted, now, even if it is paused. */

@@ -2,7 +2,6 @@ package io.firn.jobs.live;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Enums;
 import io.firn.core.ExactJson;
 import io.firn.core.Json;
 import io.firn.core.TableName;
@@ -11,29 +10,21 @@ import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Words;
 import io.firn.core.project.LoadJob;
-import io.firn.workflow.run.Backoff;
 import io.firn.workflow.run.Call;
-import io.firn.workflow.run.Ending;
 import io.firn.workflow.run.Failure;
 import io.firn.workflow.run.Move;
 import io.firn.workflow.run.Payload;
-import io.firn.workflow.run.Program;
-import io.firn.workflow.run.Run;
 import io.firn.workflow.run.Scene;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A load job as a program for the kernel. Its position is the number of failed attempts. Its input
- * is Glue's arguments, or the events of files.
+ * A load job as a program for the kernel. Its input is Glue's arguments, or the events of files.
  */
-final class JobProgram implements Program<Integer> {
+final class JobProgram extends RetryingProgram {
   private static final String SOURCE = "--SOURCE_PATH";
   private static final String TABLE = "--TARGET_TABLE";
-
-  private static final int ATTEMPTS = 3;
-  private static final int ATTEMPTS_ON_UNSTEADY_FILE = 8;
 
   private final LoadJob job;
   private final ObjectNode options;
@@ -44,23 +35,8 @@ final class JobProgram implements Program<Integer> {
   }
 
   @Override
-  public Class<Integer> positions() {
-    return Integer.class;
-  }
-
-  @Override
-  public Integer start(Payload input) {
-    return 0;
-  }
-
-  @Override
   public String stepAt(Integer failures) {
     return LoadOrder.SERVICE;
-  }
-
-  @Override
-  public Integer resume(Integer failures, boolean rewinds) {
-    return 0;
   }
 
   @Override
@@ -108,32 +84,6 @@ final class JobProgram implements Program<Integer> {
     } catch (BadText e) {
       return refusal(e, TABLE);
     }
-  }
-
-  @Override
-  public Move<Integer> answer(Integer failures, Ending ending, Scene<Integer> scene) {
-    return retryOrEnd(failures, ending, scene);
-  }
-
-  static Move<Integer> retryOrEnd(Integer failures, Ending ending, Scene<Integer> scene) {
-    if (ending instanceof Failure failure && failures + 1 < attempts(failure, scene.run())) {
-      return new Move.Sleep<>(
-          failures + 1,
-          scene.now().plus(Backoff.USUAL.after(failures + 1)),
-          "after " + String.valueOf(failure.cause()).lines().findFirst().orElse("") + ", it waits");
-    }
-    return new Move.End<>(ending);
-  }
-
-  /** A run that a rule started has nobody to try again for it. */
-  private static int attempts(Failure failure, Run run) {
-    Code code = Enums.getIfPresent(Code.class, String.valueOf(failure.error())).or(Code.INTERNAL);
-    if (code == Code.FILE_UNSTEADY) {
-      return ATTEMPTS_ON_UNSTEADY_FILE;
-    }
-    return code.kind() != Code.Kind.EXTERNAL
-        ? 1
-        : run.origin().rule() == null ? ATTEMPTS : Integer.MAX_VALUE;
   }
 
   private static Move<Integer> refusal(BadText wrong, String where) {

@@ -2,6 +2,7 @@ package io.firn.jobs.live;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import io.firn.core.ExactJson;
 import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
@@ -94,11 +95,16 @@ public final class Live {
         .orElse(OptionalInt.empty());
   }
 
-  /** How a job or a stream loads rows. */
-  public Optional<LoadOptions> loadOptions(String name) {
-    return Optional.ofNullable(jobs.get(name))
-        .map(job -> job.load().options())
-        .or(() -> Optional.ofNullable(streams.get(name)).map(StreamDefinition::loadOptions));
+  /** How a job or a stream would now load the rows that it once loaded with some options. */
+  public LoadOptions loadOptions(@Nullable String name, LoadOptions then) {
+    StreamDefinition stream = streams.get(name);
+    if (stream == null) {
+      return Optional.ofNullable(jobs.get(name)).map(job -> job.load().options()).orElse(then);
+    }
+    // Keys are kept on the way in, so a replay may ignore them only if the first try did.
+    return stream.newColumns() == StreamDefinition.NewKeys.KEEP
+        ? stream.loadOptions().with(ExactJson.object().put("new-columns", then.newColumns().word()))
+        : stream.loadOptions();
   }
 
   /** The table that a rule loads, if it starts a job. */

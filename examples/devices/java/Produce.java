@@ -1,4 +1,5 @@
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -32,7 +33,7 @@ public final class Produce {
         """
             .formatted(
                 UUID.randomUUID(),
-                LocalDateTime.now(),
+                LocalDateTime.now().truncatedTo(ChronoUnit.MICROS),
                 RANDOM.nextInt(100),
                 RANDOM.nextDouble(35.5, 35.8),
                 RANDOM.nextDouble(139.5, 139.9),

@@ -3,6 +3,7 @@ package io.firn.ingest;
 import io.firn.core.TableName;
 import io.firn.core.error.Problem;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,14 @@ public record Replayed(
     @Nullable Long snapshot,
     List<Problem> problems,
     long resent) {
-  public Replayed after(long resentFirst) {
-    return new Replayed(table, loaded, stillRejected, overwritten, snapshot, problems, resentFirst);
+  public Replayed after(Replayed first) {
+    return new Replayed(
+        table,
+        loaded,
+        stillRejected,
+        overwritten,
+        snapshot,
+        Stream.concat(first.problems.stream(), problems.stream()).toList(),
+        first.resent);
   }
 }

@@ -71,6 +71,11 @@ final class Replayer {
   /** Takes the way from a load, and the options that it had, to the options to use now. */
   Replayed replay(TableName name, BiFunction<Load, LoadOptions, LoadOptions> optionsNow)
       throws IOException {
+    if (lane.table().isEmpty() && parts.lake().find(name.rejects()).isPresent()) {
+      // A stream has rejected all that came for the table.
+      fetch(name.rejects(), Set.of());
+      return new Replayed(name, 0, rejected, overwritten, null, List.of(), 0);
+    }
     LakeTable table =
         lane.table()
             .orElseThrow(

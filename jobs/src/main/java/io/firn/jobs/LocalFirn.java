@@ -172,7 +172,7 @@ public final class LocalFirn implements Firn {
    */
   @Override
   public Replayed replay(TableName table, ObjectNode options, Progress progress) {
-    long resent = streamer.resend(table, progress);
+    Replayed resent = streamer.resend(table, progress);
     Live now = live.get();
     return loader
         .replay(

@@ -175,12 +175,20 @@ class StreamsTest {
         .singleElement()
         .asString()
         .contains("did you mean 'db.t'");
+    put("junk");
+    streamer().flush("s");
+    assertThat(
+            rig.firn
+                .firn
+                .replay(TableName.parse("db.tt"), ExactJson.object(), Progress.NONE)
+                .stillRejected())
+        .isEqualTo(1);
     put(
         IntStream.range(0, 3_000)
             .mapToObj(id -> id == 2_999 ? "{\"late\":true}" : "{\"id\":" + id + "}")
             .toArray(String[]::new));
 
-    assertCounts(3_000, 0, 3_000, 0, 0);
+    assertCounts(3_002, 0, 3_000, 2, 0);
     assertThat(rig.firn.rows("SELECT count(id), count(late) FROM db.tt")).containsExactly("2999|1");
   }
 
@@ -192,6 +200,10 @@ class StreamsTest {
     assertCounts(6, 0, 4, 2, 0);
     assertThat(rig.firn.rows("SELECT original FROM db.t_rejects ORDER BY 1"))
         .containsExactly("{\"id\":2}", "{\"id\":3}");
+    stream("");
+    assertThat(replay().stillRejected()).isZero();
+    assertThat(rig.firn.rows("SELECT count(DISTINCT id), count(*) FROM db.t"))
+        .containsExactly("6|6");
   }
 
   @Test
@@ -441,8 +453,11 @@ class StreamsTest {
 
     assertThatThrownBy(() -> streamer().feed("s", rig.firn.write("a.log", "{\"id\":-3}\n" + many)))
         .hasMessageContaining("FILE_CHANGED");
-    assertCounts(6_002, 0, 6_002, 0, 0);
-    assertThat(rig.firn.rows("SELECT count(DISTINCT id) FROM db.t")).containsExactly("6002");
+    assertThat(streamer().feed("s", rig.firn.write("b.log", "{\"id\":-4}\n{\"id\":"))).isEqualTo(2);
+    assertThat(streamer().feed("s", rig.firn.write("b.log", "{\"id\":-4}\n{\"id\":-5}\n")))
+        .isEqualTo(1);
+    assertCounts(6_005, 0, 6_004, 1, 0);
+    assertThat(rig.firn.rows("SELECT count(DISTINCT id) FROM db.t")).containsExactly("6004");
   }
 
   @Test

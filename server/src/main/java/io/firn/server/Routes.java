@@ -144,7 +144,7 @@ record Routes(Firn firn, AdminKey key, AwsApi aws, StreamRoutes streams) {
       throw new FirnException(
           Code.BAD_CALL,
           Place.of("request"),
-          Words.quote(text) + "  is not an id",
+          Words.quote(text) + " is not an id",
           "use the number of a load or a run");
     }
     return Long.parseLong(text);

@@ -208,7 +208,7 @@ final class ProjectChecks {
     if (!targets.contains(rule.start())) {
       report(
           at("rules", name, "start"),
-          "the project has no job, workflow, stream or topic  " + Words.quote(rule.start()),
+          "the project has no job, workflow, stream or topic " + Words.quote(rule.start()),
           Words.didYouMean(rule.start(), targets, "define it"));
     }
     try {

@@ -64,7 +64,7 @@ record Delivery(
       if (slice.lost > 0) {
         packing.drop(slice.lost - 1);
         packing.reject(
-            bare(position + 1, new byte[0]),
+            bare(position + 1, new byte[0], false),
             Code.IO_FAILED,
             new BadText(
                 "the disk has damaged "
@@ -146,11 +146,15 @@ record Delivery(
       }
     }
     if (halves.isEmpty()) {
+      boolean isAsPut =
+          stream.function() == null
+              && stream.select() == null
+              && stream.unpack() != StreamDefinition.Unpack.CLOUDWATCH_LOGS;
       try (Packing packing = newPacking()) {
         lines.forEach(
             line ->
                 packing.reject(
-                    bare(StreamRecord.NO_NUMBER, line.getBytes(UTF_8)),
+                    bare(StreamRecord.NO_NUMBER, line.getBytes(UTF_8), isAsPut),
                     Patience.blame(failure, lines.size())));
         halves.addAll(packing.seal());
       }
@@ -164,7 +168,7 @@ record Delivery(
             });
   }
 
-  private StreamRecord bare(long number, byte[] data) {
-    return new StreamRecord(number, parts.clock().millis(), data, Routing.Address.NONE, false);
+  private StreamRecord bare(long number, byte[] data, boolean isAsPut) {
+    return new StreamRecord(number, parts.clock().millis(), data, Routing.Address.NONE, isAsPut);
   }
 }

@@ -25,7 +25,10 @@ import java.util.function.BiConsumer;
 final class FileFeed {
   static final Hasher128 HASHER = Hashing.xxh3_128();
 
-  private static final int PUT_BYTES = 4 << 20;
+  /** Marks the key of a last line that had no end. */
+  private static final String TAIL = " tail";
+
+  static final int PUT_BYTES = 4 << 20;
   private static final int LINE_BYTES = 8 << 20;
 
   /**
@@ -79,9 +82,9 @@ final class FileFeed {
         }
       }
       // A last line with no end may yet grow, which must not bring those before it again.
-      put();
+      put("");
       add(line.toString());
-      put();
+      put(TAIL);
     }
     return fed;
   }
@@ -107,11 +110,11 @@ final class FileFeed {
     number++;
     lines.add(record);
     bytes += record.length;
-    if (!known.isEmpty() && known.remove(key())) {
+    if (!known.isEmpty() && (known.remove(key()) || known.remove(key() + TAIL))) {
       lines.clear();
       bytes = 0;
     } else if (bytes >= PUT_BYTES) {
-      put();
+      put("");
     }
   }
 
@@ -119,16 +122,16 @@ final class FileFeed {
     return keyStart + hash.get();
   }
 
-  private void put() {
+  private void put(String mark) {
     if (!lines.isEmpty()) {
-      if (!known.isEmpty()) {
+      if (!known.stream().allMatch(key -> key.endsWith(TAIL))) {
         throw new FirnException(
             Code.FILE_CHANGED,
             Place.of(file),
             "this path was fed before, and no longer starts with the same lines",
             "if its lines are new, give it another name");
       }
-      sink.accept(key(), List.copyOf(lines));
+      sink.accept(key() + mark, List.copyOf(lines));
       fed += lines.size();
       lines.clear();
       bytes = 0;

@@ -103,8 +103,12 @@ final class Intake implements Closeable {
     return segments.read(from, log.end(), bytes, visitor);
   }
 
-  void packed(Segments.Slice slice) {
-    waitingBytes.addAndGet(-slice.bytes);
+  void packed(Segments.Slice slice) throws IOException {
+    if (slice.lost == 0) {
+      waitingBytes.addAndGet(-slice.bytes);
+    } else {
+      waitingBytes.set(read(slice.end, Long.MAX_VALUE, (first, put) -> {}).bytes);
+    }
   }
 
   /** Lets go of the records before a position. None after it came before the given time. */

@@ -35,6 +35,7 @@ final class Pipeline {
   private final Routing routing;
   private final LoadOptions.NewColumns newColumns;
   private final RecordReader splitter;
+  private final Patience patience = new Patience();
   private final LogEnvelopes envelopes;
   private final List<StreamRecord> portion = new ArrayList<>();
   private long portionBytes;
@@ -100,7 +101,7 @@ final class Pipeline {
       try (Scratch.Folder folder = parts.loading().scratch().newFolder()) {
         records =
             new SelectTransform(
-                    stream, parts.loading().workshop(), folder.path(), packing, new Patience())
+                    stream, parts.loading().workshop(), folder.path(), packing, patience)
                 .apply(
                     objectsOf(
                         records,

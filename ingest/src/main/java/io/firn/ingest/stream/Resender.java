@@ -2,63 +2,77 @@ package io.firn.ingest.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.ledger.Parcel;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Puts the records that a stream rejected just as they came through that stream again. */
 record Resender(Streamer streamer, Streamer.Parts parts) {
-  /** Gives how many there were among a table's rejects. */
-  long resend(TableName table, Progress progress) {
+  /** Takes those among a table's rejects, and gives their count by stream. */
+  Multiset<String> resend(TableName table, Progress progress) {
     parts.loader().catchUp();
-    List<Load> loads =
+    Multiset<String> counts = HashMultiset.create();
+    for (Load load :
         parts
             .loading()
             .lake()
             .find(table.rejects())
             .map(parts.loading().ledger()::loadedInto)
-            .orElse(List.of());
-    Set<String> streams = new HashSet<>();
-    long count = 0;
-    for (Load load : loads) {
+            .orElse(List.of())) {
       String stream = load.origin().job();
       if (stream != null
           && load.source().equals(Parcel.sourceOf(stream, Parcel.Holds.RETURNS))
           && parts.definitions().get().containsKey(stream)) {
-        // The key makes it harmless to stop between these two steps.
-        count +=
-            streamer
-                .putKeyed(
-                    stream, recordsOf(load), StreamBook.LASTING_KEY + "load " + load.id() + " ")
-                .records();
+        // The puts' keys make it harmless to stop before the load is out.
+        counts.add(stream, put(load, stream));
         parts.loader().undo(load.id(), progress);
-        streams.add(stream);
       }
     }
-    streams.stream().filter(stream -> !streamer.status(stream).paused()).forEach(streamer::flush);
-    return count;
+    return counts;
   }
 
-  private List<byte[]> recordsOf(Load load) {
+  private int put(Load load, String stream) {
     List<byte[]> records = new ArrayList<>();
+    AtomicLong bytes = new AtomicLong();
+    AtomicInteger sent = new AtomicInteger();
+    Runnable send =
+        () -> {
+          sent.addAndGet(
+              streamer
+                  .putKeyed(
+                      stream,
+                      records,
+                      StreamBook.LASTING_KEY + "load " + load.id() + " " + sent.get() + " ")
+                  .records());
+          records.clear();
+          bytes.set(0);
+        };
     parts
         .loading()
         .workshop()
         .queries()
         .run(
-            "SELECT original, reason FROM \"%s\".\"%s\" WHERE _load = %s ORDER BY line"
+            "SELECT original, reason FROM \"%s\".\"%s\" WHERE _load = %s ORDER BY line, 1, 2"
                 .formatted(load.table().database(), load.table().table(), load.id()),
-            row ->
-                records.add(
-                    row.get(1).asText().endsWith(Packing.AS_BASE64)
-                        ? Base64.getDecoder().decode(row.get(0).asText())
-                        : row.get(0).asText().getBytes(UTF_8)));
-    return records;
+            row -> {
+              String original = row.get(0).asText();
+              records.add(
+                  row.get(1).asText().endsWith(Packing.AS_BASE64)
+                      ? Base64.getDecoder().decode(original)
+                      : original.getBytes(UTF_8));
+              if (bytes.addAndGet(original.length() + 1) >= FileFeed.PUT_BYTES) {
+                send.run();
+              }
+            });
+    send.run();
+    return sent.get();
   }
 }

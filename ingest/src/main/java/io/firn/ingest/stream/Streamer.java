@@ -1,6 +1,7 @@
 package io.firn.ingest.stream;
 
 import com.dynatrace.hash4j.hashing.HashStream128;
+import com.google.common.collect.Multiset;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -16,6 +17,7 @@ import io.firn.core.project.StreamDefinition;
 import io.firn.core.state.Scratch;
 import io.firn.core.state.StateDatabase;
 import io.firn.ingest.Loader;
+import io.firn.ingest.Replayed;
 import io.firn.ingest.ledger.Parcel;
 import io.firn.ingest.read.Unpacker;
 import java.io.IOException;
@@ -23,6 +25,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -114,9 +117,15 @@ public final class Streamer implements AutoCloseable {
     }
   }
 
-  /** Puts a table's rejects that never reached it through their streams again, and counts them. */
-  public long resend(TableName table, Progress progress) {
-    return new Resender(this, parts).resend(table, progress);
+  /** Puts a table's rejects that never reached it through their streams again. */
+  public Replayed resend(TableName table, Progress progress) {
+    Multiset<String> counts = new Resender(this, parts).resend(table, progress);
+    List<Problem> problems = new ArrayList<>();
+    counts.elementSet().stream()
+        .filter(name -> !isPaused(name))
+        .forEach(
+            name -> reporting(name, (unused, problem) -> problems.add(problem), () -> flush(name)));
+    return new Replayed(table, 0, 0, 0, null, problems, counts.size());
   }
 
   /** Delivers all that a stream has accepted, now, even if it is paused. */

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
@@ -38,7 +37,7 @@ final class OpenStream implements Closeable {
 
   private final Object delivering = new Object();
   private final Closer held = Closer.create();
-  final AtomicBoolean isQueued = new AtomicBoolean();
+
   private boolean isShut;
   private boolean isClosed;
   private volatile @Nullable Intake intake;

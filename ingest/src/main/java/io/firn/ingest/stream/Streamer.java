@@ -2,9 +2,8 @@ package io.firn.ingest.stream;
 
 import com.dynatrace.hash4j.hashing.HashStream128;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import com.google.common.io.Closer;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.firn.core.Checkpoint;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
@@ -23,7 +22,6 @@ import io.firn.ingest.read.Unpacker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,24 +30,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All streams of a home: it takes their records, and flushes each when it is due. */
 public final class Streamer implements AutoCloseable {
-  private static final Duration TICK = Duration.ofMillis(25);
-
-  /** Each holds a batch in memory. One that waits for a function leaves the others room. */
-  private static final int FLUSHES_AT_ONCE = 4;
-
   /** What streams work with. */
   public record Parts(
       StateDatabase state,
@@ -66,18 +54,12 @@ public final class Streamer implements AutoCloseable {
 
   private final Parts parts;
   private final Map<String, OpenStream> open = new ConcurrentHashMap<>();
-  private final ScheduledExecutorService ticker =
-      Executors.newSingleThreadScheduledExecutor(threads("streams"));
-  private final ExecutorService flushers =
-      Executors.newFixedThreadPool(FLUSHES_AT_ONCE, threads("flush"));
-  private volatile boolean serves;
+
+  /** Null unless this process serves. */
+  private volatile @Nullable Flusher flusher;
 
   public Streamer(Parts parts) {
     this.parts = parts;
-  }
-
-  private static ThreadFactory threads(String name) {
-    return new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build();
   }
 
   /**
@@ -121,10 +103,13 @@ public final class Streamer implements AutoCloseable {
   public Replayed resend(TableName table, Progress progress) {
     Multiset<String> counts = new Resender(this, parts).resend(table, progress);
     List<Problem> problems = new ArrayList<>();
-    counts.elementSet().stream()
-        .filter(name -> !isPaused(name))
-        .forEach(
-            name -> reporting(name, (unused, problem) -> problems.add(problem), () -> flush(name)));
+    for (String name : Sets.filter(counts.elementSet(), stream -> !isPaused(stream))) {
+      try {
+        flush(name);
+      } catch (FirnException e) {
+        problems.add(e.problem());
+      }
+    }
     return new Replayed(table, 0, 0, 0, null, problems, counts.size());
   }
 
@@ -221,44 +206,20 @@ public final class Streamer implements AutoCloseable {
 
   /** From now on, flushes streams when they are due. */
   public void serve(BiConsumer<String, Problem> onTrouble) {
-    serves = true;
-    Future<?> unused =
-        ticker.scheduleWithFixedDelay(
-            () ->
-                reporting(
-                    "streams",
-                    onTrouble,
-                    () ->
-                        parts
-                            .definitions
-                            .get()
-                            .forEach((name, stream) -> queueIfDue(name, stream, onTrouble))),
-            0,
-            TICK.toMillis(),
-            TimeUnit.MILLISECONDS);
+    flusher =
+        new Flusher(
+            this::due, name -> stream(name).flush(() -> definition(name), false), onTrouble);
   }
 
-  private void queueIfDue(
-      String name, StreamDefinition definition, BiConsumer<String, Problem> onTrouble) {
-    OpenStream stream = stream(name);
-    if (!stream.isQueued.get() && stream.isDue(definition) && !isPaused(name)) {
-      stream.isQueued.set(true);
-      flushers.execute(
-          () -> {
-            if (!ticker.isShutdown()) {
-              reporting(name, onTrouble, () -> stream.flush(() -> definition(name), false));
-            }
-            stream.isQueued.set(false);
-          });
-    }
-  }
-
-  private static void reporting(String name, BiConsumer<String, Problem> onTrouble, Runnable work) {
-    try {
-      work.run();
-    } catch (RuntimeException | OutOfMemoryError e) {
-      onTrouble.accept(name, Problem.of(e).get(0));
-    }
+  private List<String> due(Predicate<String> isIdle) {
+    return parts.definitions.get().entrySet().stream()
+        .filter(
+            stream ->
+                isIdle.test(stream.getKey())
+                    && stream(stream.getKey()).isDue(stream.getValue())
+                    && !isPaused(stream.getKey()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   private boolean isPaused(String name) {
@@ -301,15 +262,12 @@ public final class Streamer implements AutoCloseable {
   /** A server leaves what waits to its next start. A command delivers what it has put. */
   @Override
   public void close() {
-    for (ExecutorService threads : List.of(ticker, flushers)) {
-      threads.shutdown();
-      Uninterruptibles.awaitTerminationUninterruptibly(threads);
-    }
+    Optional.ofNullable(flusher).ifPresent(Flusher::close);
     try (Closer all = Closer.create()) {
       open.values().forEach(all::register);
       open.forEach(
           (name, stream) -> {
-            if (!serves
+            if (flusher == null
                 && stream.ifOpen().isPresent()
                 && stream.trouble() == null
                 && !isPaused(name)) {

@@ -123,7 +123,8 @@ final class Monitor implements Chore {
         isDefined -> when(!isDefined, subject + " is no longer defined.");
     return switch (about.kind()) {
       case FILE_HELD, NEW_KEY -> Optional.empty();
-      case STREAM_STALLED -> removed.apply(definitions.streams.containsKey(subject));
+      case STREAM_STALLED, STREAM_LAGGING ->
+          removed.apply(definitions.streams.containsKey(subject));
       case STREAM_REJECTING ->
           when(
               StreamBook.find(turn.sql(), subject)

@@ -254,6 +254,22 @@ class StreamsTest {
   }
 
   @Test
+  void aStreamThatFallsBehindRaisesOneAlertUntilItCatchesUp() {
+    stream("flush-size: 1KB");
+    for (Duration wait : List.of(Duration.ofMinutes(1), Duration.ofMinutes(2))) {
+      IntStream.range(0, 3).forEach(id -> put("{\"note\":\"" + "x".repeat(1_024) + "\"}"));
+      rig.now.updateAndGet(time -> time.plus(wait));
+      streamer().flush("s");
+    }
+
+    assertThat(rig.flows().events(100))
+        .filteredOn(event -> event.at("/detail/kind").asText().equals("stream-lagging"))
+        .extracting(event -> event.path("detail-type").asText())
+        .containsExactly("Alert Cleared", "Alert Raised");
+    assertThat(alerts()).isEmpty();
+  }
+
+  @Test
   void deletingAStreamDrainsItOrDoesNotHappen() {
     stream("function: f");
     streamer().pause("s", true);

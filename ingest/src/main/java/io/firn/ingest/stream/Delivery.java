@@ -20,6 +20,7 @@ import io.firn.ingest.write.Rejects;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,7 @@ import java.util.Optional;
  */
 record Delivery(
     String name, StreamDefinition stream, Streamer.Parts parts, Intake intake, Path folder) {
+  private static final Duration LATE = Duration.ofMinutes(1);
   private static final LoadOptions PLAIN =
       Binder.defaults(LoadOptions.class).with(ExactJson.object().put("on-bad-row", "reject"));
 
@@ -42,10 +44,36 @@ record Delivery(
       Segments.Slice slice = pack(position);
       deliverParcels();
       intake.release(slice.end, slice.lastArrivalMillis);
+      tellLag(
+          slice.end < intake.end()
+              && slice.bytes > 0
+              && parts.clock().millis() - slice.lastArrivalMillis
+                  > stream.flushEvery().duration().plus(LATE).toMillis());
     } else {
       intake.release(position, parts.clock().millis());
     }
     parts.points().accept(StreamStep.TRIMMED);
+  }
+
+  private void tellLag(boolean lags) {
+    Alert.About about = Alert.About.of(Alert.Sort.STREAM_LAGGING, name);
+    Instant now = parts.clock().instant();
+    if (lags) {
+      parts
+          .state()
+          .write(
+              sql ->
+                  Alerts.raise(
+                      sql,
+                      about,
+                      "The stream "
+                          + name
+                          + " is more than a minute behind its 'flush-every'. Its records wait in"
+                          + " its log.",
+                      now));
+    } else {
+      parts.clear(about, "The stream " + name + " has caught up.");
+    }
   }
 
   long position() {

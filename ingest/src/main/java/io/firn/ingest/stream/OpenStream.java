@@ -132,18 +132,9 @@ final class OpenStream implements Closeable {
       } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
         throw failed(Problem.of(e).get(0)).because(e);
       }
-      Alert.About stalled = Alert.About.of(Alert.Sort.STREAM_STALLED, name);
-      if (parts.state().read(sql -> Alerts.about(sql, stalled.kind(), name)).contains(stalled)) {
-        parts
-            .state()
-            .write(
-                sql ->
-                    Alerts.clear(
-                        sql,
-                        stalled,
-                        "The stream " + name + " delivers again.",
-                        parts.clock().instant()));
-      }
+      parts.clear(
+          Alert.About.of(Alert.Sort.STREAM_STALLED, name),
+          "The stream " + name + " delivers again.");
     }
   }
 

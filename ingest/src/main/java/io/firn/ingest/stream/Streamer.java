@@ -12,6 +12,8 @@ import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
+import io.firn.core.event.Alert;
+import io.firn.core.event.Alerts;
 import io.firn.core.project.StreamDefinition;
 import io.firn.core.state.Scratch;
 import io.firn.core.state.StateDatabase;
@@ -47,6 +49,13 @@ public final class Streamer implements AutoCloseable {
       FunctionTransform.Caller functions,
       LogDisk disk,
       Consumer<Checkpoint> points) {
+    /** Takes the write lock only if the alert stands. */
+    void clear(Alert.About about, String text) {
+      if (state.read(sql -> Alerts.about(sql, about.kind(), about.subject())).contains(about)) {
+        state.write(sql -> Alerts.clear(sql, about, text, clock().instant()));
+      }
+    }
+
     InstantSource clock() {
       return loading.workshop().clock();
     }

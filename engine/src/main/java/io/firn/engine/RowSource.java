@@ -35,12 +35,14 @@ public sealed interface RowSource {
    * UTF-8 CSV files that start with this header line, if it has names, and whose rows all have the
    * same width. An empty field is null, quoted or not, and a row of only those is passed over.
    * Anything else makes the read fail. Lines are not known.
+   *
+   * @param quotesAll whether their writer means null by {@code ""}
    */
-  record Csv(List<Part> parts, char delimiter, int width, List<String> header)
+  record Csv(List<Part> parts, char delimiter, int width, List<String> header, boolean quotesAll)
       implements RowSource {
     @Override
-    public RowSource with(List<Part> files) {
-      return new Csv(files, delimiter, width, header);
+    public Csv with(List<Part> files) {
+      return new Csv(files, delimiter, width, header, quotesAll);
     }
 
     @Override
@@ -53,6 +55,30 @@ public sealed interface RowSource {
     @Override
     public List<DataType> types() {
       return Collections.nCopies(width, STRING);
+    }
+  }
+
+  /**
+   * CSV that was seen to need no checks, and to hold only text that the engine reads exactly as
+   * these types. Here {@code ""} is null only if its writer means that.
+   */
+  record VettedCsv(Csv text, List<DataType> types) implements RowSource {
+    @Override
+    public RowSource with(List<Part> files) {
+      return new VettedCsv(text.with(files), types);
+    }
+  }
+
+  /**
+   * The same for JSON Lines.
+   *
+   * @param keepsText whether the text of records and of their numbers is needed, which takes longer
+   */
+  record VettedJson(List<Part> parts, List<String> keys, List<DataType> types, boolean keepsText)
+      implements RowSource {
+    @Override
+    public RowSource with(List<Part> files) {
+      return new VettedJson(files, keys, types, keepsText);
     }
   }
 

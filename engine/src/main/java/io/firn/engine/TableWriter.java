@@ -5,7 +5,6 @@ import static io.firn.sql.tree.Exprs.call;
 import static io.firn.sql.tree.Exprs.concat;
 import static io.firn.sql.tree.Exprs.nullOf;
 import static io.firn.sql.tree.Exprs.text;
-import static io.firn.sql.tree.Exprs.truth;
 import static io.firn.sql.tree.Exprs.when;
 import static java.util.stream.Collectors.joining;
 
@@ -70,7 +69,7 @@ record TableWriter(DuckDb db, EngineFunctions functions, boolean ordered) {
     List<Expr.When> faults = new ArrayList<>();
     for (int i = 0; i < input.conversion().faults().size(); i++) {
       Conversion.Fault fault = input.conversion().faults().get(i);
-      if (!fault.failed().equals(truth(false))) {
+      if (fault.isPossible()) {
         faults.add(
             when(
                 fault.failed(),
@@ -98,9 +97,12 @@ record TableWriter(DuckDb db, EngineFunctions functions, boolean ordered) {
     String values =
         printer.list(Lists.transform(input.conversion().values(), Query.Output::column));
     String checked = checked(input, printer, SourceSql.of(input.source(), printer));
+    String accepted = "firn_accept(%s, coalesce(load, 0)) IS NULL".formatted(write);
     String admitted =
-        "CASE WHEN fault IS NULL THEN firn_accept(%1$s, coalesce(load, 0)) IS NULL ELSE %2$s END"
-            .formatted(write, refusal(input, write));
+        input.conversion().faults().stream().anyMatch(Conversion.Fault::isPossible)
+            ? "CASE WHEN fault IS NULL THEN %s ELSE %s END"
+                .formatted(accepted, refusal(input, write))
+            : accepted;
     return "(SELECT %1$s, load FROM (SELECT %1$s, load, %2$s AS admitted FROM (%3$s)) WHERE admitted)"
         .formatted(values, admitted, checked);
   }

@@ -14,6 +14,7 @@ import static io.firn.sql.tree.Exprs.onlyIf;
 import static io.firn.sql.tree.Exprs.truth;
 import static io.firn.sql.tree.Exprs.tryCast;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
@@ -47,6 +48,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,6 +135,10 @@ final class SourceStep {
             declared.stream()
                 .map(column -> new Field(column.name(), column.type().withLeaves(SourceStep::read)))
                 .toList(),
+            IntStream.range(0, declared.size())
+                .filter(i -> isUnformatted(declared.get(i)))
+                .boxed()
+                .collect(toSet()),
             step.flag("allowSchemaDrift") || declared.isEmpty(),
             step.flag("inferDriftedColumnTypes"),
             step.flag("validateSchema"),
@@ -144,6 +150,10 @@ final class SourceStep {
             step.number("skipLines").orElse(0L),
             FlowDialect.of(step));
     step.finish();
+  }
+
+  private boolean isUnformatted(Syntax.Declared column) {
+    return column.format() == null && formats.getOrDefault(column.type(), List.of()).isEmpty();
   }
 
   StreamRows compile() {

@@ -19,10 +19,19 @@ public record Fingerprint(String hash, long bytes) {
   private static final Hasher128 HASHER = Hashing.xxh3_128();
 
   public static Fingerprint of(Path file, long bytes) throws IOException {
+    HashValue128[] blocks =
+        new HashValue128[(int) ((bytes + Blocks.BLOCK_BYTES - 1) / Blocks.BLOCK_BYTES)];
+    Blocks.visit(
+        file,
+        bytes,
+        0,
+        (content, length, start) -> {
+          blocks[(int) (start / Blocks.BLOCK_BYTES)] =
+              HASHER.hashBytesTo128Bits(content, 0, length);
+          return true;
+        });
     HashStream128 whole = HASHER.hashStream();
-    for (HashValue128 block :
-        Blocks.map(
-            file, bytes, 0, (content, length) -> HASHER.hashBytesTo128Bits(content, 0, length))) {
+    for (HashValue128 block : blocks) {
       whole.putLong(block.getMostSignificantBits()).putLong(block.getLeastSignificantBits());
     }
     HashValue128 hash = whole.get();

@@ -1,11 +1,11 @@
 package io.firn.ingest.read;
 
 import com.google.common.primitives.Bytes;
+import io.firn.core.Octets;
 import io.firn.ingest.files.Blocks;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * Searches a CSV file for what the engine would misread without an error. It drops a last line that
@@ -13,43 +13,30 @@ import java.nio.ByteOrder;
  * from an empty field while it is strict about a row's width.
  */
 final class BlindSpots {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ONES = 0x0101010101010101L;
-  private static final long QUOTES = '"' * ONES;
-
   private static final int OVERLAP_BYTES = 64;
 
   private BlindSpots() {}
 
-  static boolean occurIn(SourceFile file, char delimiter, boolean emptyQuotesMatter)
-      throws IOException {
-    return Blocks.map(
-            file.content(),
-            file.bytes(),
-            OVERLAP_BYTES,
-            (bytes, length) ->
-                isWithinOneLine(bytes, length)
-                    || hasOddQuote(bytes, length, delimiter, emptyQuotesMatter))
-        .contains(true);
+  static boolean occurIn(Path file, char delimiter, boolean emptyQuotesMatter) throws IOException {
+    return !Blocks.visit(
+        file,
+        Files.size(file),
+        OVERLAP_BYTES,
+        (bytes, length, start) -> {
+          bytes[length] = '\n';
+          return !isWithinOneLine(bytes, length)
+              && !hasOddQuote(bytes, length, delimiter, emptyQuotesMatter);
+        });
   }
 
   private static boolean isWithinOneLine(byte[] bytes, int length) {
-    return length >= Blocks.BLOCK_BYTES && Bytes.indexOf(bytes, (byte) '\n') < 0;
+    return length >= Blocks.BLOCK_BYTES && Bytes.indexOf(bytes, (byte) '\n') == length;
   }
 
-  // Eight bytes at a step, since this reads every byte of a large file.
   private static boolean hasOddQuote(
       byte[] bytes, int length, char delimiter, boolean emptyQuotesMatter) {
     for (int at = 1; at < length; at++) {
-      for (; at + Long.BYTES < length; at += Long.BYTES) {
-        long zeroAtQuote = (long) WORDS.get(bytes, at) ^ QUOTES;
-        long found = (zeroAtQuote - ONES) & ~zeroAtQuote & (ONES << 7);
-        if (found != 0) {
-          at += Long.numberOfTrailingZeros(found) / Byte.SIZE;
-          break;
-        }
-      }
+      at = Octets.nextQuoteOr('"', bytes, at);
       if (bytes[at] == '"'
           && (isPaddedOddly(bytes, at, delimiter)
               || (emptyQuotesMatter && isEmptyField(bytes, at, length, delimiter)))) {

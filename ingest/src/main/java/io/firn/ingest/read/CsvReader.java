@@ -1,7 +1,5 @@
 package io.firn.ingest.read;
 
-import static io.firn.core.type.Scalar.STRING;
-
 import io.firn.core.error.Code;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
@@ -121,19 +119,15 @@ record CsvReader(TextFile text, CsvLayout layout, FileOptions options) implement
       return Optional.empty();
     }
     SourceFile plain = text.asPlainUtf8(layout.firstLine() - 1);
-    boolean emptyQuotesMatter =
-        !layout.quotesAll() && table.fields().stream().anyMatch(field -> field.type() == STRING);
     RowSource shape =
         new RowSource.Csv(
             List.of(),
             layout.delimiter(),
             columns.length,
-            layout.headerLine() == 0 ? List.of() : layout.header());
-    return BlindSpots.occurIn(plain, layout.delimiter(), emptyQuotesMatter)
-        ? Optional.empty()
-        : Optional.of(
-            new Direct(
-                new Way(shape, table.invert(columns)), plain.content(), layout.firstLine() - 1));
+            layout.headerLine() == 0 ? List.of() : layout.header(),
+            layout.quotesAll());
+    return Optional.of(
+        new Direct(new Way(shape, table.invert(columns)), plain.content(), layout.firstLine() - 1));
   }
 
   @Override

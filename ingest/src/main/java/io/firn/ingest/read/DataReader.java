@@ -27,7 +27,11 @@ public interface DataReader {
    *
    * @param linesBefore how many of the original's lines that file leaves out
    */
-  record Direct(Way way, Path content, long linesBefore) {}
+  record Direct(Way way, Path content, long linesBefore) {
+    Direct as(RowSource shape) {
+      return new Direct(new Way(shape, way.mapping), content, linesBefore);
+    }
+  }
 
   SourceFile file();
 
@@ -72,6 +76,9 @@ public interface DataReader {
    */
   Sample sample(Columns table, boolean whole) throws IOException;
 
-  /** The quick way to read the file, if its start suggests that it is regular enough. */
+  /**
+   * The quick way to read the file, if its start suggests that it is regular enough. It has yet to
+   * pass {@link Vetting}.
+   */
   Optional<Direct> direct(Columns table) throws IOException;
 }

@@ -21,12 +21,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Some files as one list of columns, for a query to read in the files' order. Names keep their
- * spelling. Values come as they are written, with the spellings by which to convert them.
+ * spelling. Values come with the spellings by which to convert them.
  */
 public final class FileRows {
   /** What becomes of the columns that were not declared. */
@@ -45,13 +46,15 @@ public final class FileRows {
    * @param escape what stands before a quote within a quoted CSV field
    * @param directFromBytes the size from which a text file goes straight to the engine. That knows
    *     no lines, and fails on whatever the file's start did not show.
+   * @param mayBeTyped as for {@link Vetting}
    */
   public record Request(
       List<Field> declared,
       Others others,
       FileOptions options,
       char escape,
-      long directFromBytes) {}
+      long directFromBytes,
+      Optional<IntPredicate> mayBeTyped) {}
 
   /** Files that follow one another and are read alike, with a value for each column. */
   public record Batch(
@@ -130,10 +133,8 @@ public final class FileRows {
     List<DataReader> waiting = new ArrayList<>();
     List<RowSource.Part> alike = new ArrayList<>();
     for (DataReader reader : readers) {
-      Optional<DataReader.Direct> direct =
-          isLarge(reader) || !(reader instanceof TextReader)
-              ? reader.direct(columns)
-              : Optional.empty();
+      Signs signs = signs(reader);
+      Optional<DataReader.Direct> direct = direct(reader, columns, signs);
       if (!waiting.isEmpty()
           && (direct.isPresent() || waiting.get(0).custom() != reader.custom())) {
         batches.add(staged(waiting, columns));
@@ -143,12 +144,7 @@ public final class FileRows {
         waiting.add(reader);
         continue;
       }
-      Signs signs = signs(reader);
-      if (reader instanceof TextReader text) {
-        signs.addStartOf(text, columns);
-      }
-      DataReader.Way way = direct.get().way();
-      Batch shape = batch(reader, way.shape(), way.mapping(), signs);
+      Batch shape = batch(reader, direct.get().way(), vetting(columns, signs));
       if (!batches.isEmpty() && with(batches.get(batches.size() - 1), List.of()).equals(shape)) {
         batches.remove(batches.size() - 1);
       } else {
@@ -161,6 +157,24 @@ public final class FileRows {
       batches.add(staged(waiting, columns));
     }
     return batches;
+  }
+
+  private Optional<DataReader.Direct> direct(DataReader reader, Columns columns, Signs signs)
+      throws IOException {
+    if (!(reader instanceof TextReader text)) {
+      return reader.direct(columns);
+    }
+    Optional<DataReader.Direct> direct =
+        isLarge(reader) ? reader.direct(columns) : Optional.empty();
+    if (direct.isEmpty()) {
+      return direct;
+    }
+    signs.addStartOf(text, columns);
+    return vetting(columns, signs).of(direct.get(), false);
+  }
+
+  private Vetting vetting(Columns columns, Signs signs) {
+    return new Vetting(columns, signs.spellings(found.guessed()), request.mayBeTyped);
   }
 
   private boolean isLarge(DataReader reader) {
@@ -185,11 +199,11 @@ public final class FileRows {
                   return true;
                 });
       }
+      Vetting vetting = vetting(columns, signs);
       return batch(
           first,
-          stage.source(Lists.transform(files, reader -> reader.file().load())),
-          IntStream.range(0, columns.size()).boxed().toList(),
-          signs);
+          vetting.of(stage.source(Lists.transform(files, reader -> reader.file().load()))),
+          vetting);
     }
   }
 
@@ -204,7 +218,9 @@ public final class FileRows {
         TableDefinition.untraced().with(numbered), reader.custom(), request.options, Map.of());
   }
 
-  private Batch batch(DataReader reader, RowSource source, List<Integer> mapping, Signs signs) {
+  private Batch batch(DataReader reader, DataReader.Way way, Vetting vetting) {
+    RowSource source = way.shape();
+    List<Integer> mapping = way.mapping();
     List<Field> fields = columns();
     return new Batch(
         source,
@@ -216,7 +232,7 @@ public final class FileRows {
                         ? nullOf(UNKNOWN)
                         : source.column(mapping.get(i), fields.get(i).type()))
             .toList(),
-        signs.spellings(found.guessed()));
+        vetting.spellingsIn(way));
   }
 
   private static Batch with(Batch batch, List<RowSource.Part> files) {

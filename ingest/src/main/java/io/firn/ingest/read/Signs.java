@@ -93,7 +93,8 @@ public final class Signs {
                     guessed.contains(fields.get(column).name()),
                     rewrites(column, seen.get(column)),
                     options.epochUnit(),
-                    custom == Spelling.Custom.RECORDS))
+                    custom == Spelling.Custom.RECORDS,
+                    false))
         .toList();
   }
 

@@ -66,7 +66,7 @@ final class BatchWriter {
       if (sources.parts.isEmpty()) {
         return Optional.of(Written.NOTHING.besides(sources.failures));
       }
-      List<Engine.Input> inputs = sources.inputs(guessed.orElse(Set.of()), quality.rowFaults());
+      List<Engine.Input> inputs = sources.inputs(quality.rowFaults());
       BadValues badValues =
           new BadValues(
               workshop.engine(), layout.definition(), inputs.get(0).conversion().faults());

@@ -15,6 +15,7 @@ import io.firn.ingest.read.DataReader;
 import io.firn.ingest.read.Limits;
 import io.firn.ingest.read.Signs;
 import io.firn.ingest.read.TextReader;
+import io.firn.ingest.read.Vetting;
 import io.firn.sql.convert.Conversion;
 import io.firn.sql.convert.Spelling;
 import io.firn.sql.tree.Expr;
@@ -45,6 +46,7 @@ final class Sources implements AutoCloseable {
   private final Workshop workshop;
   private final TableDefinition table;
   private final Columns columns;
+  private final Set<String> guessed;
   private final Stage stage;
 
   final Optional<ByKey> byKey;
@@ -54,8 +56,14 @@ final class Sources implements AutoCloseable {
   /** Rows that did not even fit the columns. */
   final Rejects misfits;
 
-  Sources(Workshop workshop, TableDefinition table, Set<String> extras, Optional<ByKey> byKey)
+  Sources(
+      Workshop workshop,
+      TableDefinition table,
+      Set<String> extras,
+      Set<String> guessed,
+      Optional<ByKey> byKey)
       throws IOException {
+    this.guessed = guessed;
     this.byKey = byKey;
     this.workshop = workshop;
     this.table = table;
@@ -94,6 +102,10 @@ final class Sources implements AutoCloseable {
       }
       if (part.isDirectText()) {
         part.signs.addStartOf((TextReader) reader, columns);
+        part.direct =
+            vetting(part.signs.spellings(guessed))
+                .of(requireNonNull(part.direct), workshop.options().rejects())
+                .orElse(null);
       }
     } catch (FirnException | NoSuchFileException e) {
       // Staging says better what is wrong with a text file.
@@ -106,6 +118,13 @@ final class Sources implements AutoCloseable {
     if (part.direct == null) {
       stage(part);
     }
+  }
+
+  private Vetting vetting(List<Spelling> spellings) {
+    return new Vetting(
+        columns,
+        spellings,
+        workshop.parts().spark() == null ? Optional.of(any -> true) : Optional.empty());
   }
 
   /** Takes a text file off the direct way. */
@@ -165,38 +184,38 @@ final class Sources implements AutoCloseable {
   }
 
   /** One input for each set of files that are read and spelt alike. */
-  List<Engine.Input> inputs(Set<String> guessed, List<Conversion.Fault> rules) throws IOException {
-    record Alike(DataReader.Way way, List<Spelling> spellings) {}
-    DataReader.Way staged =
-        new DataReader.Way(
-            stage.source(List.of()), IntStream.range(0, columns.size()).boxed().toList());
+  List<Engine.Input> inputs(List<Conversion.Fault> rules) throws IOException {
+    record Alike(DataReader.@Nullable Way direct, List<Spelling> spellings) {}
     Map<Alike, List<RowSource.Part>> groups = new LinkedHashMap<>();
     for (Part part : parts.values()) {
       DataReader.Direct direct = part.direct;
       groups
           .computeIfAbsent(
-              new Alike(direct == null ? staged : direct.way(), part.signs.spellings(guessed)),
+              new Alike(direct == null ? null : direct.way(), part.signs.spellings(guessed)),
               unused -> new ArrayList<>())
           .add(
               new RowSource.Part(
                   direct == null ? part.reader.file().content() : direct.content(), part.load()));
     }
     List<Engine.Input> inputs = new ArrayList<>();
-    groups.forEach(
-        (alike, files) -> {
-          RowSource source = alike.way.shape().with(files);
-          List<Integer> mapping = alike.way.mapping();
-          List<Expr> values =
-              IntStream.range(0, mapping.size())
-                  .mapToObj(
-                      i ->
-                          mapping.get(i) == Columns.NONE
-                              ? constants(columns.fields().get(i).name(), files)
-                              : source.column(mapping.get(i), columns.fields().get(i).type()))
-                  .toList();
-          inputs.add(
-              new Engine.Input(source, Conversion.of(values, table, alike.spellings, rules)));
-        });
+    for (Map.Entry<Alike, List<RowSource.Part>> group : groups.entrySet()) {
+      List<RowSource.Part> files = group.getValue();
+      Vetting vetting = vetting(group.getKey().spellings);
+      DataReader.Way direct = group.getKey().direct;
+      DataReader.Way way = direct == null ? vetting.of(stage.source(List.of())) : direct;
+      RowSource source = way.shape().with(files);
+      List<Integer> mapping = way.mapping();
+      List<Expr> values =
+          IntStream.range(0, mapping.size())
+              .mapToObj(
+                  i ->
+                      mapping.get(i) == Columns.NONE
+                          ? constants(columns.fields().get(i).name(), files)
+                          : source.column(mapping.get(i), columns.fields().get(i).type()))
+              .toList();
+      inputs.add(
+          new Engine.Input(source, Conversion.of(values, table, vetting.spellingsIn(way), rules)));
+    }
     return byKey.map(keyed -> inputs.stream().map(keyed::drafting).toList()).orElse(inputs);
   }
 

@@ -353,7 +353,12 @@ public record Workshop(
       Optional<Set<String>> guessed)
       throws IOException {
     try (Sources sources =
-        new Sources(this, layout.definition(), extras, ByKey.of(this, layout, existing))) {
+        new Sources(
+            this,
+            layout.definition(),
+            extras,
+            guessed.orElse(Set.of()),
+            ByKey.of(this, layout, existing))) {
       BatchWriter writer = new BatchWriter(this, layout, sources, guessed);
       for (DataReader file : files) {
         sources.add(file);

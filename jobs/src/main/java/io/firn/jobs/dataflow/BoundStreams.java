@@ -11,7 +11,6 @@ import static io.firn.sql.tree.Exprs.nullOf;
 import static io.firn.sql.tree.Exprs.number;
 import static io.firn.sql.tree.Exprs.text;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
@@ -258,7 +257,7 @@ final class BoundStreams implements Surroundings {
     FileRows rows =
         new FileRows(
             found.files(),
-            SourceFiles.request(source, binding, directFromBytes),
+            SourceFiles.request(source, binding, directFromBytes, run.spark() != null),
             scratch.resolve("source" + read.size()),
             setting.engine());
     if (run.spark() != null) {
@@ -280,9 +279,7 @@ final class BoundStreams implements Surroundings {
       return SourceRows.none(source.declared());
     }
     Expr files = array(STRING, found.files().stream().map(file -> text(file.toString())).toList());
-    String nullValue =
-        Optional.ofNullable(binding.nullValue())
-            .orElse(requireNonNullElse(source.dialect().nullValue(), ""));
+    String nullValue = SourceFiles.nullValue(source, binding);
     return new SourceRows(
         rows.columns(),
         rows.batches().stream().map(batch -> piece(batch, files, nullValue)).toList());

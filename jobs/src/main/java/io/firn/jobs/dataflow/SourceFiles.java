@@ -1,5 +1,7 @@
 package io.firn.jobs.dataflow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.firn.core.Glob;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
@@ -77,7 +79,8 @@ record SourceFiles(StorePath path, Map<Path, Stamp> stamps) {
   }
 
   /** How to read them: as the binding says, and else as the script does. */
-  static FileRows.Request request(FlowSource source, SourceBinding binding, long directFromBytes) {
+  static FileRows.Request request(
+      FlowSource source, SourceBinding binding, long directFromBytes, boolean isOnSpark) {
     FlowDialect script = source.dialect();
     FileOptions given = binding.options();
     Integer headerLine = given.headerLine();
@@ -106,7 +109,19 @@ record SourceFiles(StorePath path, Map<Path, Stamp> stamps) {
             given.epochUnit(),
             given.allText() || !source.infersTypes()),
         FlowDialect.escape(binding.escape() == null ? script.escape() : binding.escape()),
-        directFromBytes);
+        directFromBytes,
+        isOnSpark
+            ? Optional.empty()
+            : Optional.of(
+                nullValue(source, binding).isEmpty()
+                    ? source.unformatted()::contains
+                    : any -> false));
+  }
+
+  /** The text that stands for null in CSV, as an empty field does. */
+  static String nullValue(FlowSource source, SourceBinding binding) {
+    return requireNonNullElse(
+        binding.nullValue(), requireNonNullElse(source.dialect().nullValue(), ""));
   }
 
   List<Path> files() {

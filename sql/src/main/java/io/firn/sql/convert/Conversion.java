@@ -47,7 +47,11 @@ public record Conversion(List<Query.Output> values, List<Fault> faults) {
    * @param rule the text of the quality rule, if it is one
    * @param shown the value, as text
    */
-  public record Fault(Cause cause, int column, String rule, Expr failed, Expr shown) {}
+  public record Fault(Cause cause, int column, String rule, Expr failed, Expr shown) {
+    public boolean isPossible() {
+      return !failed.equals(truth(false));
+    }
+  }
 
   /** The column that holds a converted value. */
   public static Expr.Column value(int index, DataType type) {

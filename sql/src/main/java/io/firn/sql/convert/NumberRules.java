@@ -134,13 +134,15 @@ final class NumberRules {
           return firstOf(
               when(equal(count, number(0)), truth(true)),
               when(
-                  and(
-                      atMost(count, number(single ? 6 : spelling.guessed() ? 15 : 17)),
-                      normal,
-                      hasFraction),
+                  and(atMost(count, number(digitsOf(value.type(), spelling))), normal, hasFraction),
                   truth(true)),
               when(atMost(count, number(100)), equal(significantDigits(printed), digits)));
         });
+  }
+
+  /** How many digits a fraction may have, and still be taken as the nearest value of its type. */
+  static int digitsOf(DataType floating, Spelling spelling) {
+    return floating == FLOAT ? 6 : spelling.guessed() ? 15 : 17;
   }
 
   private static Expr significantDigits(Expr number) {

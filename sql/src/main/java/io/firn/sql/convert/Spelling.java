@@ -20,13 +20,16 @@ import org.jspecify.annotations.Nullable;
  * @param rewrites the steps to the plain form
  * @param isOfRecords whether numbers are times as in Firehose: days for a date, and never of an
  *     absurd year
+ * @param isVetted whether all values were seen to have their {@link PlainForm}, and so come
+ *     converted
  */
 public record Spelling(
     ZoneId zone,
     boolean guessed,
     List<Rewrite> rewrites,
     FileOptions.@Nullable EpochUnit epochUnit,
-    boolean isOfRecords) {
+    boolean isOfRecords,
+    boolean isVetted) {
   private static final String ORDINAL = "(?:st|nd|rd|th)?";
 
   /** What a kind of file makes likely. */
@@ -43,7 +46,11 @@ public record Spelling(
   }
 
   public static Spelling plain(ZoneId zone) {
-    return new Spelling(zone, false, List.of(), null, false);
+    return new Spelling(zone, false, List.of(), null, false, false);
+  }
+
+  public Spelling vetted() {
+    return new Spelling(zone, guessed, rewrites, epochUnit, isOfRecords, true);
   }
 
   /** The mark that a column's numbers use, if its values or the user settle it. */
@@ -157,6 +164,6 @@ public record Spelling(
 
   /** This spelling for the parts of a nested value, which are JSON's. */
   Spelling ofParts() {
-    return new Spelling(zone, guessed, List.of(), epochUnit, isOfRecords);
+    return new Spelling(zone, guessed, List.of(), epochUnit, isOfRecords, false);
   }
 }

@@ -263,7 +263,7 @@ public final class TimeRules {
     return overlaps;
   }
 
-  private static boolean isUtc(ZoneId zone) {
+  static boolean isUtc(ZoneId zone) {
     return zone.normalized().equals(ZoneOffset.UTC);
   }
 }

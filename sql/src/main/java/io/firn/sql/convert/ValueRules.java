@@ -72,7 +72,7 @@ public final class ValueRules {
     if (from == STRING) {
       return fromText(source, to, spelling);
     }
-    if (from.equals(to) && !to.isTime() && !to.isNested()) {
+    if (from.equals(to) && (spelling.isVetted() || (!to.isTime() && !to.isNested()))) {
       return source;
     }
     if (from.isNested()) {

@@ -296,7 +296,9 @@ public final class Exprs {
         values);
   }
 
-  /** Reads a JSON object's values as they are written, into a shape whose leaves are strings. */
+  /**
+   * Reads a JSON object's values as they are written. One that does not cast to its field is null.
+   */
   public static Expr fromJson(Expr object, StructType shape) {
     ObjectNode structure = JsonNodeFactory.instance.objectNode();
     shape.fields().forEach(field -> structure.put(field.name(), DuckDbText.type(field.type())));

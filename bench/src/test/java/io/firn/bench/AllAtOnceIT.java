@@ -37,6 +37,9 @@ class AllAtOnceIT {
   private static final int WEIGHT = Integer.getInteger("soak.weight", 1);
   private static final int SAMPLES = 60;
 
+  /** With its indexes. */
+  private static final int FILE_ROW_BYTES = 400;
+
   /** History is swept each minute, and the JVM takes some minutes to compile and size itself. */
   private static final Duration LONG_ENOUGH_TO_LEVEL = Duration.ofMinutes(15);
 
@@ -89,6 +92,10 @@ class AllAtOnceIT {
       assertThat(firn.home().resolve("locks").toFile().list())
           .filteredOn(name -> name.startsWith("process-"))
           .hasSize(1);
+      // A rule has a row for each file that it has seen, and the ledger one for each that it has
+      // loaded.
+      assertThat(Vitals.of(ordeal.server(), firn.home()).fileRows())
+          .isLessThanOrEqualTo(2L * crowd.files() + crowd.asks.size());
       assertLevel(Lists.partition(samples, SAMPLES / 3));
     }
   }
@@ -214,7 +221,9 @@ class AllAtOnceIT {
     assertThat(after.scratch()).isLessThan(before.scratch() + slack);
     if (isLong) {
       assertThat(after.residentBytes()).isLessThan(before.residentBytes() * 11 / 10);
-      assertThat(after.stateBytes()).isLessThan(before.stateBytes() * 11 / 10);
+      assertThat(after.stateRows()).isLessThan(before.stateRows() * 11 / 10);
+      assertThat(after.stateBytes() - FILE_ROW_BYTES * (after.fileRows() - before.fileRows()))
+          .isLessThan(before.stateBytes() * 11 / 10);
       assertThat(after.journalBytes()).isLessThan(before.journalBytes() * 11 / 10);
     }
   }

@@ -43,10 +43,16 @@ final class Ordeal implements AutoCloseable {
         new FirnServer(
             firn,
             Map.of(
-                "FIRN_JAVA_OPTS", "-XX:MaxRAM=2g",
-                "FIRN_KEEP_HISTORY", "1m",
-                "FIRN_KEEP_AUDIT", "1m",
-                "HOOK", hook.url()));
+                "FIRN_JAVA_OPTS",
+                "-XX:MaxRAM=2g",
+                "FIRN_KEEP_HISTORY",
+                "1m",
+                "FIRN_KEEP_AUDIT",
+                "1m",
+                "FIRN_KEEP_PUT_KEYS",
+                "2m",
+                "HOOK",
+                hook.url()));
     // The kernel counts all that the process could write to, touched or not, and refuses more.
     Child.run(List.of("prlimit", "--pid=" + started.process().pid(), "--data=" + CAP_BYTES));
     return started;

@@ -1,11 +1,13 @@
 package io.firn.bench;
 
+import com.google.common.base.Splitter;
 import java.io.File;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -15,8 +17,9 @@ import java.util.stream.Stream;
  * What a server holds at one moment.
  *
  * @param scratch the files and folders of temporary work, locks, logs and debts
- * @param stateBytes the state database's pages in use, without those of {@code keptBytes}
- * @param keptBytes the ledger of loads, and the keys of puts, which last a day
+ * @param stateBytes the state database's pages in use
+ * @param stateRows its rows, without those of {@code fileRows}
+ * @param fileRows the rows that keep a file from being loaded twice
  */
 record Vitals(
     long threads,
@@ -24,20 +27,29 @@ record Vitals(
     long residentBytes,
     long scratch,
     long stateBytes,
-    long keptBytes,
+    long stateRows,
+    long fileRows,
     long journalBytes) {
 
   static Vitals of(FirnServer server, Path home) throws SQLException {
     File process = new File("/proc/" + server.process().pid());
     try (Connection state = DriverManager.getConnection("jdbc:sqlite:" + home.resolve("state.db"));
-        ResultSet pages =
-            state
-                .createStatement()
-                .executeQuery(
-                    "SELECT sum(pgsize), sum(pgsize) FILTER (WHERE tbl_name IN ('loads',"
-                        + " 'put_keys')) FROM dbstat JOIN sqlite_schema USING"
-                        + " (name)")) {
-      pages.next();
+        Statement sql = state.createStatement()) {
+      state.setAutoCommit(false);
+      long rows = 0;
+      for (String table :
+          Splitter.on(',')
+              .split(
+                  value(
+                      sql, "SELECT group_concat(name) FROM sqlite_schema WHERE type = 'table'"))) {
+        rows += Long.parseLong(value(sql, "SELECT count(*) FROM " + table));
+      }
+      long fileRows =
+          Long.parseLong(
+              value(
+                  sql,
+                  "SELECT count(*) + (SELECT count(*) FROM arrivals) FROM loads WHERE source NOT"
+                      + " LIKE 'stream:%'"));
       return new Vitals(
           new File(process, "task").list().length,
           new File(process, "fd").list().length,
@@ -45,9 +57,17 @@ record Vitals(
           Stream.of("tmp", "locks", "streams", "rejects-due", "results", "../exports")
               .mapToLong(name -> entries(home.resolve(name).toFile()))
               .sum(),
-          pages.getLong(1) - pages.getLong(2),
-          pages.getLong(2),
+          Long.parseLong(value(sql, "SELECT sum(pgsize) FROM dbstat")),
+          rows - fileRows,
+          fileRows,
           home.resolve("state.db-wal").toFile().length());
+    }
+  }
+
+  private static String value(Statement sql, String query) throws SQLException {
+    try (ResultSet row = sql.executeQuery(query)) {
+      row.next();
+      return row.getString(1);
     }
   }
 
@@ -65,7 +85,8 @@ record Vitals(
         median(samples, Vitals::residentBytes),
         median(samples, Vitals::scratch),
         median(samples, Vitals::stateBytes),
-        median(samples, Vitals::keptBytes),
+        median(samples, Vitals::stateRows),
+        median(samples, Vitals::fileRows),
         median(samples, Vitals::journalBytes));
   }
 

@@ -14,6 +14,7 @@ import io.firn.core.state.Home;
 import io.firn.core.state.Locks;
 import io.firn.core.state.Scratch;
 import io.firn.engine.SparkWork;
+import io.firn.ingest.ledger.Batch;
 import io.firn.ingest.ledger.Debt;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Ledger;
@@ -27,7 +28,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -159,6 +162,22 @@ public final class Loader {
         parts.ledger.tableOf(require(id)),
         progress,
         (lane, folder) -> new Undoer(parts, lane).undo(require(id)));
+  }
+
+  /** Takes out the rows of batches that have been summed up. Their sum keeps its counts. */
+  public void removeSummed(TableName table, Set<Long> batches, Progress progress) {
+    inLane(
+        table,
+        progress,
+        (lane, folder) ->
+            lane.commit(
+                Batch.of(Map.of(), null),
+                parts
+                    .workshop
+                    .engine()
+                    .get()
+                    .removeLoads(lane.table().orElseThrow(), batches, folder.resolve("deletes"))
+                    .changes()));
   }
 
   private Load require(long id) {

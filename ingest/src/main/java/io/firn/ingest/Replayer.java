@@ -19,6 +19,7 @@ import io.firn.core.settings.Binder;
 import io.firn.ingest.ledger.Batch;
 import io.firn.ingest.ledger.Debt;
 import io.firn.ingest.ledger.Lanes;
+import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.read.DataReader;
 import io.firn.ingest.read.RejectedRows;
@@ -39,7 +40,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.apache.iceberg.FileScanTask;
@@ -55,6 +55,13 @@ final class Replayer {
   private final Path folder;
   private final Progress progress;
   private final List<Problem> problems = new ArrayList<>();
+
+  /** What the ledger has for each load among the rejects. */
+  private final Map<Long, Optional<Ledger.Rejecting>> owners = new HashMap<>();
+
+  /** The lines of the rejects that are to be loaded again, by their load. */
+  private final Map<Long, List<Long>> lines = new LinkedHashMap<>();
+
   private long loaded;
   private long superseded;
   private long rejected;
@@ -80,7 +87,7 @@ final class Replayer {
     }
     if (lane.table().isEmpty() && parts.lake().find(name.rejects()).isPresent()) {
       // A stream has rejected all that came for the table.
-      fetch(name.rejects(), Set.of());
+      fetch(name.rejects(), null);
       return new Replayed(name, 0, 0, rejected, overwritten, null, List.of(), 0);
     }
     LakeTable table =
@@ -92,21 +99,19 @@ final class Replayer {
                         Place.of(name),
                         "there is no such table",
                         "check its name in 'firn status'"));
-    List<Load> all = parts.ledger().loadedInto(table);
-    List<Load> overwrites = all.stream().filter(load -> load.origin().overwrites()).toList();
-    Map<Long, Load> loads =
-        Maps.uniqueIndex(
-            all.stream().filter(load -> load.rows().rejected() > 0).toList(), Load::id);
+    List<Load> overwrites =
+        parts.ledger().loadedInto(table).stream()
+            .filter(load -> load.origin().overwrites())
+            .toList();
     // A load that an overwrite came after is written alone, to see where its rows fall.
     record Group(LoadOptions options, boolean byKey, @Nullable Load beforeOverwrite) {}
     Map<Group, Map<Long, Reading>> groups = new LinkedHashMap<>();
-    Map<Long, List<Long>> lines =
-        parts.lake().find(name.rejects()).isEmpty()
-            ? Map.of()
-            : fetch(name.rejects(), loads.keySet());
+    if (parts.lake().find(name.rejects()).isPresent()) {
+      fetch(name.rejects(), table);
+    }
     for (long id : lines.keySet()) {
-      Load load = requireNonNull(loads.get(id));
-      Reading reading = Json.read(parts.ledger().reading(id), Reading.class);
+      Load load = ownerOf(id).load();
+      Reading reading = Json.read(requireNonNull(ownerOf(id).reading()), Reading.class);
       groups
           .computeIfAbsent(
               new Group(
@@ -120,12 +125,7 @@ final class Replayer {
       List<DataReader> readers = new ArrayList<>();
       for (Map.Entry<Long, Reading> load : group.getValue().entrySet()) {
         long id = load.getKey();
-        readers.add(
-            readerOf(
-                requireNonNull(loads.get(id)),
-                load.getValue(),
-                group.getKey().options(),
-                requireNonNull(lines.get(id))));
+        readers.add(readerOf(ownerOf(id).load(), load.getValue(), group.getKey().options()));
       }
       commit(
           new Workshop(
@@ -167,21 +167,18 @@ final class Replayer {
                 .putNull("max-bad-rows"));
   }
 
-  private DataReader readerOf(Load load, Reading reading, LoadOptions options, List<Long> lines)
-      throws IOException {
+  private DataReader readerOf(Load load, Reading reading, LoadOptions options) throws IOException {
     Path file = fileOf(load.id());
     return RejectedRows.of(
         new SourceFile(load.id(), Place.of(load.source()), file, Files.size(file)),
         reading.csv(),
         reading.custom(),
         options.file(),
-        lines);
+        linesOf(load.id()));
   }
 
-  /** Writes each load's rejected text to a file, and gives their lines. */
-  private Map<Long, List<Long>> fetch(TableName rejects, Set<Long> loads) throws IOException {
-    Map<Long, List<Long>> lines = new LinkedHashMap<>();
-    Map<Long, Boolean> isGone = new HashMap<>();
+  /** Writes each load's rejected text to a file, and notes its lines. */
+  private void fetch(TableName rejects, @Nullable LakeTable table) throws IOException {
     try (Closer files = Closer.create()) {
       AtomicReference<Writer> current = new AtomicReference<>(Writer.nullWriter());
       files.register(() -> requireNonNull(current.get()).close());
@@ -189,40 +186,43 @@ final class Replayer {
           .workshop()
           .queries()
           .run(
-              "SELECT _load, line, original FROM \"%s\".\"%s\" ORDER BY 1, 2"
+              "SELECT _load, line, original, source FROM \"%s\".\"%s\" ORDER BY 1, 2"
                   .formatted(rejects.database(), rejects.table()),
               row -> {
                 long load = row.get(0).asLong();
                 rejected++;
-                if (!loads.contains(load)
-                    && isGone.computeIfAbsent(load, id -> isOfOtherTable(id, rejects))) {
-                  overwritten++;
+                Optional<Ledger.Rejecting> owner =
+                    owners.computeIfAbsent(
+                        load, id -> parts.ledger().rejecting(id, row.get(3).asText(), table));
+                if (owner.filter(Ledger.Rejecting::isInTable).isEmpty()) {
+                  // What a stream rejects before it reaches a table is a load into the rejects
+                  // themselves.
+                  overwritten +=
+                      owner.filter(other -> !other.load().table().equals(rejects)).isPresent()
+                          ? 1
+                          : 0;
+                  return;
                 }
                 try {
-                  if (loads.contains(load)) {
-                    if (!lines.containsKey(load)) {
-                      requireNonNull(current.getAndSet(Files.newBufferedWriter(fileOf(load))))
-                          .close();
-                    }
-                    lines
-                        .computeIfAbsent(load, unused -> new ArrayList<>())
-                        .add(row.get(1).asLong());
-                    requireNonNull(current.get()).append(row.get(2).asText()).append('\n');
+                  if (!lines.containsKey(load)) {
+                    requireNonNull(current.getAndSet(Files.newBufferedWriter(fileOf(load))))
+                        .close();
                   }
+                  lines.computeIfAbsent(load, unused -> new ArrayList<>()).add(row.get(1).asLong());
+                  requireNonNull(current.get()).append(row.get(2).asText()).append('\n');
                 } catch (IOException e) {
                   throw new UncheckedIOException(e);
                 }
               });
     }
-    return lines;
   }
 
-  /**
-   * What a stream rejects before it reaches a table is a load into the rejects themselves. Once
-   * that has been summed up, the ledger no longer has its id.
-   */
-  private boolean isOfOtherTable(long id, TableName rejects) {
-    return parts.ledger().find(id).filter(load -> !load.table().equals(rejects)).isPresent();
+  private Ledger.Rejecting ownerOf(long id) {
+    return requireNonNull(owners.get(id)).orElseThrow();
+  }
+
+  private List<Long> linesOf(long id) {
+    return requireNonNull(lines.get(id));
   }
 
   private void commit(Workshop workshop, List<DataReader> readers, @Nullable Load beforeOverwrite)
@@ -231,21 +231,25 @@ final class Replayer {
     Written written = batch.written();
     problems.addAll(written.failures().values());
     if (beforeOverwrite != null && meetsLaterOverwrite(beforeOverwrite, written.files())) {
-      overwritten += beforeOverwrite.rows().rejected();
+      overwritten += linesOf(beforeOverwrite.id()).size();
       return;
     }
     lane.reshape(batch.layout(), batch.evolution());
     // All of a load's rejects are written anew, so that those which stay get today's reason.
     Debt rejects =
         parts.rejects().promise(workshop.table(), written.rejects(), written.results().keySet());
-    Map<Long, Load.Rows> replayed =
-        ImmutableMap.copyOf(Maps.transformValues(written.results(), Written.Result::counts));
+    Map<Long, Batch.Replay> replayed =
+        ImmutableMap.copyOf(
+            Maps.transformEntries(
+                written.results(),
+                (id, result) -> new Batch.Replay(ownerOf(id).load().source(), result.counts())));
     snapshot =
         lane.commit(
                 new Batch(List.of(), 0, Map.of(), replayed, Map.of(), rejects), written.changes())
             .orElse(snapshot);
     loaded += written.results().values().stream().mapToLong(Written.Result::rows).sum();
-    superseded += replayed.values().stream().mapToLong(rows -> rows.byKey().superseded()).sum();
+    superseded +=
+        replayed.values().stream().mapToLong(replay -> replay.rows().byKey().superseded()).sum();
   }
 
   /** Whether a load's rows would come back into a partition that was overwritten after it. */

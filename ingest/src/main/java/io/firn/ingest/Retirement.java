@@ -9,6 +9,7 @@ import io.firn.engine.Engine;
 import io.firn.engine.RowObserver;
 import io.firn.engine.RowRemoval;
 import io.firn.engine.RowSource;
+import io.firn.ingest.ledger.BatchSums;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.ledger.Outcome;
@@ -106,7 +107,11 @@ public final class Retirement {
             ? Map.of()
             : engine.rowsByLoad(table, dropped);
     ledger.loadedInto(table).stream()
-        .filter(load -> all || Objects.equals(lost.get(load.id()), load.rows().loaded()))
+        .filter(
+            load ->
+                all
+                    || (!BatchSums.isSum(load)
+                        && Objects.equals(lost.get(load.id()), load.rows().loaded())))
         .forEach(load -> outcomes.put(load.id(), Outcome.OVERWRITTEN));
     return overwritten;
   }

@@ -152,6 +152,7 @@ public final class LocalFirn implements Firn {
                 () -> live.get().streams,
                 new StreamFunctions(live, http),
                 seams.logs(),
+                () -> settings.get().keepPutKeys().duration(),
                 seams.points()));
     this.sql =
         new SqlRunner(new SqlRunner.Parts(loading, streamer, live, inventory, upkeep, outputs));

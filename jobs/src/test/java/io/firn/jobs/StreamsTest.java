@@ -41,6 +41,10 @@ class StreamsTest {
       "tables: {db.t: {columns: {id: int, at: timestamp, day: date, geo: 'struct<lat:double>',"
           + " note: string}}}\n";
 
+  private static final String COUNTS =
+      "SELECT source, rows_read, rows_loaded, rows_rejected FROM firn.loads WHERE table_name ="
+          + " 'db.t' ORDER BY id";
+
   @AutoClose Rig rig;
 
   @BeforeEach
@@ -94,7 +98,7 @@ class StreamsTest {
   }
 
   @Test
-  void oldBatchesAreSummedUpUnlessTheyHaveRejects() {
+  void oldBatchesAreSummedUp() {
     stream("");
     List<String> records =
         List.of("{\"id\":1}", "{\"id\":2}{\"id\":3}", "{\"id\":4.5}", "{\"id\":5}");
@@ -108,10 +112,9 @@ class StreamsTest {
     assertThat(rig.firn.rows(ledger)).hasSize(5);
 
     rig.pass(Duration.ofDays(2));
-    assertThat(rig.firn.rows(ledger))
-        .containsExactly("stream:s/earlier|4|4", "stream:s|1|0", "stream:s|1|1");
+    assertThat(rig.firn.rows(ledger)).containsExactly("stream:s/earlier|5|4", "stream:s|1|1");
     rig.pass(Duration.ofDays(30));
-    assertThat(rig.firn.rows(ledger)).containsExactly("stream:s/earlier|5|5", "stream:s|1|0");
+    assertThat(rig.firn.rows(ledger)).containsExactly("stream:s/earlier|6|5");
 
     long sum = Long.parseLong(rig.firn.rows("SELECT min(id) FROM firn.loads").get(0));
     assertThatThrownBy(() -> rig.firn.firn.undo(sum, Progress.NONE))
@@ -119,20 +122,85 @@ class StreamsTest {
     assertThat(rig.firn.rows("SELECT sum(id) FROM db.t")).containsExactly("17");
   }
 
-  @Test
-  void anOldBatchIsSummedUpOnceItsRejectsAreReplayed() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theRejectsOfSummedBatchesAreReplayedIntoTheirOwnLoads(boolean duringTheReplay) {
+    stream("checks: ['ColumnValues \"id\" > 4']");
+    List.of("{\"id\":1}{\"id\":5}", "{\"id\":6}", "{\"id\":2}{\"id\":3}{\"id\":7}")
+        .forEach(this::deliver);
     stream("checks: ['ColumnValues \"id\" > 1']");
-    deliver("{\"id\":1}{\"id\":2}");
+    rig.serve();
+    if (duringTheReplay) {
+      ageAt(Step.STORED);
+    } else {
+      rig.pass(Duration.ofDays(31));
+      assertThat(rig.firn.rows(COUNTS)).containsExactly("stream:s/earlier|6|3|3");
+    }
+
+    assertThat(replay())
+        .extracting(Replayed::loaded, Replayed::stillRejected, Replayed::overwritten)
+        .containsExactly(2L, 1L, 0L);
+
+    assertThat(rig.firn.rows(COUNTS)).containsExactly("stream:s/earlier|6|5|1");
+    assertThat(
+            rig.firn.rows(
+                "SELECT array_agg(id ORDER BY id) FROM db.t GROUP BY _load ORDER BY _load"))
+        .containsExactly("[5]", "[6]", "[2, 3, 7]");
+    assertThat(rig.firn.rows("SELECT source, original FROM db.t_rejects"))
+        .containsExactly("stream:s|{\"id\":1}");
+    stream("");
+    assertThat(replay().loaded()).isEqualTo(1);
+    assertThat(rig.firn.rows(COUNTS)).containsExactly("stream:s/earlier|6|6|0");
+  }
+
+  @Test
+  void batchesWhoseRejectsWereReadAnotherWayHaveAnotherSum() {
+    String check = "checks: ['ColumnValues \"id\" > 9']";
+    stream(check + ", epoch-unit: s");
+    deliver("{\"id\":1}");
+    deliver("{\"id\":2}");
+    stream(check + ", epoch-unit: ms");
+    deliver("{\"id\":3}");
+    deliver("{\"id\":10}");
+    rig.serve();
+
+    rig.pass(Duration.ofDays(31));
+
+    assertThat(rig.firn.rows(COUNTS))
+        .containsExactly("stream:s/earlier|2|0|2", "stream:s/earlier|2|1|1");
+  }
+
+  @Test
+  void oneSummedBatchDoesNotSettleAnothersDates() {
+    stream("");
+    deliver("{\"id\":1,\"day\":\"13/02/2024\"}{\"id\":2.5}");
+    deliver("{\"id\":3,\"day\":\"01/02/2024\"}");
     rig.serve();
     rig.pass(Duration.ofDays(31));
-    String ledger = "SELECT source, rows_loaded FROM firn.loads WHERE table_name = 'db.t'";
-    assertThat(rig.firn.rows(ledger)).containsExactly("stream:s|1");
+
+    assertThat(replay())
+        .extracting(Replayed::loaded, Replayed::stillRejected)
+        .containsExactly(0L, 2L);
+    assertThat(rig.firn.rows(COUNTS)).containsExactly("stream:s/earlier|3|1|2");
+  }
+
+  @Test
+  void summedRecordsThatReachedNoTableGoThroughTheStreamAgain() {
     stream("");
-    assertThat(replay().stillRejected()).isZero();
+    List.of("{\"size\":1}", "{\"id\":1.5}", "{\"size\":2}").forEach(this::deliver);
+    rig.serve();
+    rig.pass(Duration.ofDays(31));
+    deliver("{\"size\":3}");
+    assertThat(rig.firn.rows("SELECT source FROM firn.loads ORDER BY id"))
+        .containsExactly("stream:s/input/earlier", "stream:s/earlier", "stream:s/input");
+    stream("new-columns: add");
 
-    rig.pass(Duration.ofDays(1));
+    replay();
 
-    assertThat(rig.firn.rows(ledger)).containsExactly("stream:s/earlier|2");
+    assertThat(rig.firn.rows("SELECT size FROM db.t ORDER BY 1")).containsExactly("1", "2", "3");
+    assertThat(rig.firn.rows("SELECT original FROM db.t_rejects")).containsExactly("{\"id\":1.5}");
+    replay();
+    assertThat(rig.firn.rows("SELECT count(*) FROM db.t")).containsExactly("3");
   }
 
   @ParameterizedTest
@@ -158,11 +226,18 @@ class StreamsTest {
     assertThat(rig.firn.rows("SELECT count(*) FROM db.t")).containsExactly("2");
   }
 
-  /** Gives their loads. They pass 'keep-history' when the next commit reaches a step. */
   private List<Long> threeBatchesThatAgeAt(Step step) {
     stream("");
     List.of("{\"id\":1}", "{\"id\":2}", "{\"id\":3}").forEach(this::deliver);
     rig.serve();
+    ageAt(step);
+    return rig.firn.rows("SELECT id FROM firn.loads ORDER BY id").stream()
+        .map(Long::valueOf)
+        .toList();
+  }
+
+  /** Lets 'keep-history' pass when the next commit reaches a step. */
+  private void ageAt(Step step) {
     rig.points =
         point -> {
           if (point == step) {
@@ -170,9 +245,6 @@ class StreamsTest {
             rig.pass(Duration.ofDays(31));
           }
         };
-    return rig.firn.rows("SELECT id FROM firn.loads ORDER BY id").stream()
-        .map(Long::valueOf)
-        .toList();
   }
 
   @Test
@@ -184,7 +256,7 @@ class StreamsTest {
     rig.serve();
     rig.pass(Duration.ofDays(31));
     assertThat(rig.firn.rows("SELECT table_name, source, rows_loaded FROM firn.loads"))
-        .containsExactly("db.t_rejects|stream:s/earlier|2");
+        .containsExactly("db.t_rejects|stream:s/aside/earlier|2");
 
     assertThat(rig.firn.firn.replay(TableName.parse("db.t"), ExactJson.object(), Progress.NONE))
         .extracting(Replayed::stillRejected, Replayed::overwritten)

@@ -45,6 +45,8 @@ public record Settings(
         Span keepHistory,
     @Setting(value = "How long the results of Athena's API are kept.", otherwise = "1d")
         Span keepResults,
+    @Setting(value = "How long a stream knows an Idempotency-Key again.", otherwise = "1d")
+        Span keepPutKeys,
     @Setting(value = "The longest that a user's statement may take.", otherwise = "30m")
         Span queryTimeout,
     @Setting("The memory of one query. Default: a tenth of the machine's.")

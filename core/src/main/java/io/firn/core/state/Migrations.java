@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 
 /** The steps from one format of the state database to the next. A released one never changes. */
 final class Migrations {
-  static final int VERSION = 4;
+  static final int VERSION = 5;
 
   private Migrations() {}
 

@@ -21,19 +21,22 @@ public record Batch(
     List<Load> loads,
     int traceField,
     Map<Long, Outcome> outcomes,
-    Map<Long, Load.Rows> replayed,
+    Map<Long, Replay> replayed,
     Map<Long, JsonNode> readings,
     @Nullable Debt rejects,
     @Nullable String settles,
     long statementRows,
     @Nullable Deed deed,
     @Nullable CrawlEntry crawl) {
+  /** The source tells the sum that a stream's batch may have joined by the time that this lands. */
+  public record Replay(String source, Load.Rows rows) {}
+
   /** A batch of loads. */
   public Batch(
       List<Load> loads,
       int traceField,
       Map<Long, Outcome> outcomes,
-      Map<Long, Load.Rows> replayed,
+      Map<Long, Replay> replayed,
       Map<Long, JsonNode> readings,
       @Nullable Debt rejects) {
     this(loads, traceField, outcomes, replayed, readings, rejects, null, 0, null, null);

@@ -2,21 +2,27 @@ package io.firn.ingest.ledger;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Json;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.state.Statements;
-import java.time.Duration;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the ledger from growing with a stream's age. The old batches of a stream into a table
- * become one load with their sums. A batch with rejects stays, since a replay needs it.
+ * become one load with their sums, or one for each stretch in which their rejects were read alike.
+ * Rows and rejects keep their batch's number, by which {@link #entryOf} finds the sum.
  *
  * <p>A fold does not hold the table's lane. So an undo is stored only if its load is not folded,
  * and a load is folded only if no undo of it is stored.
@@ -32,6 +38,7 @@ public final class BatchSums {
           "bytes",
           "rows_read",
           "rows_loaded",
+          "rows_rejected",
           "rows_padded",
           "rows_superseded",
           "delete_records",
@@ -45,22 +52,99 @@ public final class BatchSums {
                   ", ",
                   COUNTS.stream().map(count -> "loads.%1$s + old.%1$s".formatted(count)).toList()));
 
-  private record Old(long id, String source, String table, long atMillis) {}
+  /** A batch or a sum. */
+  private record Entry(
+      long id,
+      String source,
+      String table,
+      long atMillis,
+      boolean isLoaded,
+      boolean byKey,
+      @Nullable ObjectNode reading,
+      long lastBatch) {
+    static final String COLUMNS =
+        "id, source, table_id, at_millis, outcome, by_key, rows_rejected, reading, last_batch";
+
+    static Entry of(ResultSet row) throws SQLException {
+      return new Entry(
+          row.getLong("id"),
+          row.getString("source"),
+          row.getString("table_id"),
+          row.getLong("at_millis"),
+          row.getString("outcome").equals(Outcome.LOADED.word()),
+          row.getBoolean("by_key"),
+          row.getLong("rows_rejected") == 0
+              ? null
+              : Json.read(row.getString("reading"), ObjectNode.class),
+          row.getLong("last_batch"));
+    }
+
+    boolean takes(Entry batch) {
+      return isLoaded
+          && (reading == null
+              || batch.reading == null
+              || reading.path("options").equals(batch.reading.path("options")));
+    }
+
+    /**
+     * What one batch showed of a column's spelling says nothing of another's, so only what all
+     * showed is kept.
+     */
+    @Nullable String readingWith(Entry batch) {
+      if (reading == null || batch.reading == null) {
+        return Objects.toString(reading == null ? batch.reading : reading, null);
+      }
+      ObjectNode both = reading.deepCopy();
+      both.withObjectProperty("signs")
+          .properties()
+          .removeIf(
+              column ->
+                  !column.getValue().equals(batch.reading.path("signs").get(column.getKey())));
+      return both.toString();
+    }
+  }
 
   /** Files' loads stay for good, so most folds start where the last one ended. */
   private long doneUntilMillis;
-
-  /** The cutoff at which to start over, for batches whose rejects have been replayed since. */
-  private Instant startOverAt = Instant.MIN;
 
   public static boolean isSum(Load load) {
     return Parcel.isSource(load.source()) && load.source().endsWith(SUFFIX);
   }
 
+  /** The source of a load, or of the batches that it sums up. */
+  public static String batchSource(Load load) {
+    return isSum(load)
+        ? load.source().substring(0, load.source().length() - SUFFIX.length())
+        : load.source();
+  }
+
+  /** The row that stands for a load from a source into a table: its own, or else its sum's. */
+  static Optional<Long> entryOf(Statements sql, long id, String source, @Nullable String tableId) {
+    return sql.first("SELECT id FROM loads WHERE id = ?", row -> row.getLong(1), id)
+        .or(
+            () ->
+                Optional.ofNullable(tableId)
+                    .flatMap(table -> sumBefore(sql, id, source, table))
+                    .filter(sum -> id <= sum.lastBatch)
+                    .map(Entry::id));
+  }
+
+  private static Optional<Entry> sumBefore(Statements sql, long id, String source, String table) {
+    return sql.first(
+        "SELECT "
+            + Entry.COLUMNS
+            + " FROM loads INDEXED BY loads_by_source WHERE source = ? AND table_id = ? AND id < ?"
+            + " ORDER BY id DESC LIMIT 1",
+        Entry::of,
+        source + SUFFIX,
+        table,
+        id);
+  }
+
   /** Refuses to undo a load that has been folded since it was read. */
   static void requireUnfolded(Statements sql, Batch batch) {
     for (long id : undoneBy(batch).toList()) {
-      if (sql.first("SELECT 1 FROM loads WHERE id = ? AND source NOT LIKE ?", row -> 1, id, SOURCES)
+      if (sql.first("SELECT 1 FROM loads WHERE id = ? AND last_batch IS NULL", row -> 1, id)
           .isEmpty()) {
         throw new FirnException(
             Code.NOT_REVERSIBLE,
@@ -88,43 +172,51 @@ public final class BatchSums {
 
   /** Sums up some of the batches from before a time. */
   public void fold(Statements sql, Instant before, int most) {
-    if (!before.isBefore(startOverAt)) {
-      startOverAt = before.plus(Duration.ofDays(1));
-      doneUntilMillis = 0;
-    }
-    List<Old> batches =
+    List<Entry> batches =
         sql.list(
-            "SELECT id, source, table_id, at_millis FROM loads INDEXED BY loads_by_time WHERE"
-                + " at_millis >= ? AND at_millis < ? AND source LIKE ? AND source NOT LIKE '%/%'"
-                + " AND outcome = 'loaded' AND rows_rejected = 0 AND table_id IS NOT NULL ORDER BY"
-                + " at_millis LIMIT ?",
-            row -> new Old(row.getLong(1), row.getString(2), row.getString(3), row.getLong(4)),
+            "SELECT "
+                + Entry.COLUMNS
+                + " FROM loads INDEXED BY loads_by_time WHERE at_millis >= ? AND at_millis < ? AND"
+                + " source LIKE ? AND last_batch IS NULL AND outcome = 'loaded' AND table_id IS NOT"
+                + " NULL ORDER BY at_millis, id LIMIT ?",
+            Entry::of,
             doneUntilMillis,
             before.toEpochMilli(),
             Parcel.sourceOf("%"),
             most);
     Set<Long> spared = batches.isEmpty() ? Set.of() : beingUndone(sql);
-    batches.stream().filter(batch -> !spared.contains(batch.id)).forEach(batch -> fold(sql, batch));
-    // This transaction may yet fail, so its own batches are looked for again.
-    doneUntilMillis = batches.isEmpty() ? before.toEpochMilli() : batches.get(0).atMillis;
+    doneUntilMillis =
+        batches.size() < most ? before.toEpochMilli() : batches.get(most - 1).atMillis;
+    for (Entry batch : batches) {
+      // This transaction may yet fail, so its own batches are looked for again.
+      if (spared.contains(batch.id) || fold(sql, batch)) {
+        doneUntilMillis = Math.min(doneUntilMillis, batch.atMillis);
+      }
+    }
   }
 
-  private static void fold(Statements sql, Old batch) {
-    String source = batch.source + SUFFIX;
-    sql.first(
-            "SELECT id FROM loads WHERE source = ? AND table_id = ? AND outcome = 'loaded' LIMIT 1",
-            row -> row.getLong(1),
-            source,
-            batch.table)
-        .ifPresentOrElse(
-            sum -> {
-              sql.run(ADD, batch.id, sum);
-              sql.run("DELETE FROM loads WHERE id = ?", batch.id);
-            },
-            () ->
-                sql.run(
-                    "UPDATE loads SET source = ?, hash = '', snapshot = NULL WHERE id = ?",
-                    source,
-                    batch.id));
+  /** False for one that landed late, amid a sum that was read another way. */
+  private static boolean fold(Statements sql, Entry batch) {
+    Entry sum = sumBefore(sql, batch.id, batch.source, batch.table).orElse(null);
+    if (sum != null && sum.takes(batch)) {
+      sql.run(ADD, batch.id, sum.id);
+      // A record says itself whether it changes a row by key.
+      sql.run(
+          "UPDATE loads SET last_batch = ?, by_key = ?, reading = ? WHERE id = ?",
+          Math.max(sum.lastBatch, batch.id),
+          sum.byKey || batch.byKey,
+          sum.readingWith(batch),
+          sum.id);
+      sql.run("DELETE FROM loads WHERE id = ?", batch.id);
+      return true;
+    }
+    if (sum != null && batch.id < sum.lastBatch) {
+      return false;
+    }
+    sql.run(
+        "UPDATE loads SET source = ?, last_batch = id, snapshot = NULL WHERE id = ?",
+        batch.source + SUFFIX,
+        batch.id);
+    return true;
   }
 }

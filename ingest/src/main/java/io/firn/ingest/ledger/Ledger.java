@@ -19,6 +19,7 @@ import io.firn.lake.Marker;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -164,12 +165,35 @@ public final class Ledger {
     return select("changed_by = ? AND outcome = 'overwritten'", snapshot);
   }
 
-  /** How a load with rejects was read, as JSON. */
-  public String reading(long id) {
-    return state
-        .read(
-            sql -> sql.first("SELECT reading FROM loads WHERE id = ?", row -> row.getString(1), id))
-        .orElseThrow();
+  /**
+   * A load that has rejects, as it came, even if it has since been summed up.
+   *
+   * @param reading how it was read, as JSON
+   */
+  public record Rejecting(Load load, boolean isInTable, @Nullable String reading) {}
+
+  /** Finds the load of some rejects of a table by their number and source. */
+  public Optional<Rejecting> rejecting(long id, String source, @Nullable LakeTable table) {
+    String tableId = table == null ? null : table.id();
+    return state.read(
+        sql ->
+            BatchSums.entryOf(sql, id, source, tableId)
+                .flatMap(
+                    entry ->
+                        sql.first(
+                            "SELECT "
+                                + LedgerRows.COLUMNS
+                                + ", table_id, reading FROM loads WHERE id = ?",
+                            row -> {
+                              Load load = LedgerRows.load(row);
+                              return new Rejecting(
+                                  load.as(id, BatchSums.batchSource(load)),
+                                  load.outcome() == Outcome.LOADED
+                                      && Objects.equals(row.getString("table_id"), tableId)
+                                      && load.rows().rejected() > 0,
+                                  row.getString("reading"));
+                            },
+                            entry)));
   }
 
   /** What tables of rejects are owed, the oldest first. */

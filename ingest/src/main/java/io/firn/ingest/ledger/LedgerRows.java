@@ -40,19 +40,9 @@ final class LedgerRows {
     batch
         .replayed()
         .forEach(
-            (id, rows) ->
-                sql.run(
-                    "UPDATE loads SET rows_loaded = rows_loaded + ?, rows_rejected = ?,"
-                        + " rows_superseded = rows_superseded + ?, delete_records = delete_records"
-                        + " + ?, rows_replaced = rows_replaced + ?, rows_deleted = rows_deleted + ?"
-                        + " WHERE id = ?",
-                    rows.loaded(),
-                    rows.rejected(),
-                    rows.byKey().superseded(),
-                    rows.byKey().deletes(),
-                    rows.byKey().replaced(),
-                    rows.byKey().deleted(),
-                    id));
+            (id, replay) ->
+                BatchSums.entryOf(sql, id, replay.source(), tableId)
+                    .ifPresent(entry -> addReplay(sql, entry, replay.rows())));
     for (Load offered : batch.loads()) {
       Load load = offered.landed(batch.traceField(), snapshot);
       boolean wasUnresolved =
@@ -85,6 +75,23 @@ final class LedgerRows {
     if (batch.settles() != null) {
       sql.run("DELETE FROM debts WHERE id = ?", batch.settles());
     }
+  }
+
+  /** All of a load's rejects were read again, but only some of a sum's. */
+  private static void addReplay(Statements sql, long id, Load.Rows rows) {
+    sql.run(
+        "UPDATE loads SET rows_loaded = rows_loaded + ?, rows_rejected = ? + CASE WHEN last_batch"
+            + " IS NULL THEN 0 ELSE rows_rejected - ? END, rows_superseded = rows_superseded + ?,"
+            + " delete_records = delete_records + ?, rows_replaced = rows_replaced + ?,"
+            + " rows_deleted = rows_deleted + ? WHERE id = ?",
+        rows.loaded(),
+        rows.rejected(),
+        rows.read(),
+        rows.byKey().superseded(),
+        rows.byKey().deletes(),
+        rows.byKey().replaced(),
+        rows.byKey().deleted(),
+        id);
   }
 
   private static void insert(

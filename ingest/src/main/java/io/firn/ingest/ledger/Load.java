@@ -64,6 +64,22 @@ public record Load(
         id, table, source, content, origin, next, counts, traceField, replaced, snapshot, cause);
   }
 
+  /** One of the batches that this load may be the sum of. Its counts are still the sum's. */
+  Load as(long batch, String from) {
+    return new Load(
+        batch,
+        table,
+        from,
+        content,
+        origin,
+        outcome,
+        rows,
+        traceField,
+        replaces,
+        snapshot,
+        problem);
+  }
+
   /** This load as it stands once its batch is in the table. */
   public Load landed(int trace, @Nullable Long inSnapshot) {
     return new Load(

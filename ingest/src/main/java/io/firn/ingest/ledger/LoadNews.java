@@ -19,7 +19,7 @@ final class LoadNews {
         batch.loads().stream().filter(load -> load.outcome() == Outcome.LOADED).toList();
     long rows =
         loaded.stream().mapToLong(load -> load.rows().loaded()).sum()
-            + batch.replayed().values().stream().mapToLong(Load.Rows::loaded).sum()
+            + batch.replayed().values().stream().mapToLong(replay -> replay.rows().loaded()).sum()
             + batch.statementRows();
     int files = batch.crawl() == null ? loaded.size() : batch.crawl().taken().size();
     TableEvents.committed(sql, table, snapshot, files, rows, now);

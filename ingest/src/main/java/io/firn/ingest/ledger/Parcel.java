@@ -65,8 +65,10 @@ public record Parcel(
     return SOURCE + stream;
   }
 
+  /** Once batches are summed up, only this tells which kind a row of rejects is of. */
   public static String sourceOf(String stream, Holds holds) {
-    return sourceOf(stream) + (holds == Holds.RETURNS ? "/input" : "");
+    return sourceOf(stream)
+        + (holds == Holds.RETURNS ? "/input" : holds == Holds.REJECTS ? "/aside" : "");
   }
 
   static boolean isSource(String source) {

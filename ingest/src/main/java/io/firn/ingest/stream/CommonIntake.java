@@ -58,7 +58,12 @@ record CommonIntake(String name, String log, Streamer.Parts parts) implements In
                   fill.bytes + encoded.length,
                   name);
               if (!key.isEmpty()) {
-                StreamBook.keep(sql, name, key, fill.end, parts.clock().instant());
+                StreamBook.keep(
+                    sql,
+                    name,
+                    key,
+                    fill.end,
+                    parts.clock().instant().plus(parts.keepPutKeys().get()));
               }
               return new Accepted(records.size(), fill.end + 1, false);
             });

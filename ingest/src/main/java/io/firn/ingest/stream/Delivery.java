@@ -131,7 +131,15 @@ record Delivery(
           .state()
           .write(
               sql -> {
-                StreamBook.advance(sql, name, home, slice, parcels, packing.dropped(), now);
+                StreamBook.advance(
+                    sql,
+                    name,
+                    home,
+                    slice,
+                    parcels,
+                    packing.dropped(),
+                    now,
+                    parts.keepPutKeys().get());
                 intake.packing(sql, slice);
                 packing.newKeys().forEach((table, key) -> announce(sql, table, key, now));
               });

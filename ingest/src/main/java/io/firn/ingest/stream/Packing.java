@@ -95,7 +95,7 @@ final class Packing implements Sidings, Closeable {
   /** Throws {@link BadText} if they do not fit a row. */
   void keepExtras(TableName table, StreamRecord record, RecordReader.Line line) {
     ObjectNode row =
-        about(record)
+        about(record, Parcel.Holds.EXTRAS)
             .put("arrived", Instant.ofEpochMilli(record.arrivedMillis()).toString())
             .put("original", new String(line.json(), UTF_8));
     line.extras().forEach(row.putObject("extras")::put);
@@ -119,8 +119,9 @@ final class Packing implements Sidings, Closeable {
   @Override
   public void reject(StreamRecord record, Problem problem) {
     boolean isText = Utf8.isWellFormed(record.data());
+    Parcel.Holds holds = record.isAsPut() ? Parcel.Holds.RETURNS : Parcel.Holds.REJECTS;
     ObjectNode row =
-        about(record)
+        about(record, holds)
             .put("column", problem.place().column())
             .put("code", problem.code().name())
             .put(
@@ -135,10 +136,11 @@ final class Packing implements Sidings, Closeable {
                     ? new String(record.data(), UTF_8)
                     : Base64.getEncoder().encodeToString(record.data()));
     byte[] encoded = row.toString().getBytes(UTF_8);
-    boolean fits = encoded.length <= LINE_BYTES;
-    if (!fits) {
+    if (encoded.length > LINE_BYTES) {
+      holds = Parcel.Holds.REJECTS;
       encoded =
-          row.putNull("original")
+          row.<ObjectNode>setAll(about(record, holds))
+              .putNull("original")
               .put(
                   "reason",
                   Ascii.truncate(problem.cause(), 1_000, "...")
@@ -148,12 +150,7 @@ final class Packing implements Sidings, Closeable {
               .toString()
               .getBytes(UTF_8);
     }
-    add(
-        new Label(
-            rejects,
-            fits && record.isAsPut() ? Parcel.Holds.RETURNS : Parcel.Holds.REJECTS,
-            LoadOptions.NewColumns.FAIL),
-        encoded);
+    add(new Label(rejects, holds, LoadOptions.NewColumns.FAIL), encoded);
   }
 
   private Path setAside(byte[] data) {
@@ -169,9 +166,9 @@ final class Packing implements Sidings, Closeable {
     }
   }
 
-  private ObjectNode about(StreamRecord record) {
+  private ObjectNode about(StreamRecord record, Parcel.Holds holds) {
     return ExactJson.object()
-        .put("source", Parcel.sourceOf(stream))
+        .put("source", Parcel.sourceOf(stream, holds))
         .put("line", record.number() == StreamRecord.NO_NUMBER ? null : record.number());
   }
 

@@ -37,8 +37,6 @@ public record StreamBook(
    */
   static final String COMMON = "";
 
-  private static final Duration KEYS_KEPT = Duration.ofDays(1);
-
   public static Optional<StreamBook> find(Statements sql, String stream) {
     return sql.first(
         "SELECT * FROM streams WHERE name = ?",
@@ -104,7 +102,8 @@ public record StreamBook(
       Segments.Slice slice,
       List<Parcel> parcels,
       long dropped,
-      Instant now) {
+      Instant now,
+      Duration keepKeys) {
     parcels.forEach(parcel -> parcel.add(sql, home));
     count(
         sql,
@@ -120,7 +119,7 @@ public record StreamBook(
           stream,
           home);
     }
-    slice.keys.forEach((key, first) -> keep(sql, stream, key, first, now));
+    slice.keys.forEach((key, first) -> keep(sql, stream, key, first, now.plus(keepKeys)));
     sql.run("DELETE FROM put_keys WHERE expires_at < ?", now.toEpochMilli());
   }
 
@@ -139,13 +138,13 @@ public record StreamBook(
         stream);
   }
 
-  static void keep(Statements sql, String stream, String key, long first, Instant now) {
+  static void keep(Statements sql, String stream, String key, long first, Instant until) {
     sql.run(
         "INSERT INTO put_keys VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
         stream,
         key,
         first,
-        key.startsWith(LASTING_KEY) ? null : now.plus(KEYS_KEPT).toEpochMilli());
+        key.startsWith(LASTING_KEY) ? null : until.toEpochMilli());
   }
 
   static long rowsIn(List<Parcel> parcels) {

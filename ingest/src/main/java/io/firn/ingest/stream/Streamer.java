@@ -53,6 +53,7 @@ public final class Streamer implements AutoCloseable {
       Supplier<Map<String, StreamDefinition>> definitions,
       FunctionTransform.Caller functions,
       LogDisk disk,
+      Supplier<Duration> keepPutKeys,
       Consumer<Checkpoint> points) {
     /** Takes the write lock only if the alert stands. */
     void clear(Alert.About about, String text) {

@@ -431,6 +431,22 @@ class StreamsTest {
   }
 
   @Test
+  void theEndOfABurstGoesOnceTheStreamIsQuiet() {
+    stream("flush-every: 1h, flush-size: 1KB");
+    rig.serve();
+    put("{\"id\":1,\"note\":\"" + "x".repeat(1_024) + "\"}");
+    put("{\"id\":2}");
+    rig.soon(() -> assertThat(streamer().status("s").written()).isEqualTo(1));
+
+    rig.pass(Duration.ofMinutes(7));
+    rig.soon(() -> assertThat(streamer().status("s").written()).isEqualTo(2));
+    put("{\"id\":3}");
+    rig.pass(Duration.ofMinutes(7));
+
+    assertThat(streamer().status("s").lag()).isEqualTo(1);
+  }
+
+  @Test
   void aStreamThatFallsBehindRaisesOneAlertUntilItCatchesUp() {
     stream("flush-size: 1KB");
     for (Duration wait : List.of(Duration.ofMinutes(1), Duration.ofMinutes(2))) {

@@ -33,6 +33,8 @@ final class DiskIntake implements Intake {
   private final AtomicLong waitingSinceMillis = new AtomicLong(Long.MIN_VALUE);
 
   private Segments.@Nullable Slice beingPacked;
+  private volatile long lastPutMillis;
+  private volatile long lastBatchBytes;
 
   DiskIntake(String name, Streamer.Parts parts, Segments segments, long position)
       throws IOException {
@@ -85,6 +87,7 @@ final class DiskIntake implements Intake {
     if (!key.isEmpty()) {
       keys.put(key, first);
     }
+    lastPutMillis = put.arrivedMillis();
     waitingSinceMillis.accumulateAndGet(put.arrivedMillis(), Math::min);
     return new Accepted(records.size(), first + 1, false);
   }
@@ -92,7 +95,15 @@ final class DiskIntake implements Intake {
   @Override
   public boolean isDue(StreamDefinition stream) {
     long since = waitingSinceMillis.get();
-    return since != NOTHING_WAITS && Intake.isDue(stream, waitingBytes.get(), since, parts.clock());
+    return since != NOTHING_WAITS
+        && (Intake.isDue(stream, waitingBytes.get(), since, parts.clock())
+            || hasBurstEnded(stream));
+  }
+
+  /** What is left of a burst that filled a batch need not wait for records that are not coming. */
+  private boolean hasBurstEnded(StreamDefinition stream) {
+    return lastBatchBytes >= stream.flushSize().bytes()
+        && parts.clock().millis() - lastPutMillis > stream.flushEvery().duration().toMillis() / 10;
   }
 
   @Override
@@ -112,6 +123,7 @@ final class DiskIntake implements Intake {
     if (slice == null || slice.end != position) {
       return;
     }
+    lastBatchBytes = slice.bytes;
     if (slice.lost == 0) {
       waitingBytes.addAndGet(-slice.bytes);
     } else {

@@ -26,6 +26,11 @@ public sealed interface RowSource {
   /** The same way of reading, for other files. */
   RowSource with(List<Part> files);
 
+  /** The same rows, read so that one which is refused can be shown with its text. */
+  default RowSource withOriginals() {
+    return this;
+  }
+
   /** A column, to be converted to a type. */
   default Expr column(int index, DataType wanted) {
     return new Expr.Column("c" + index, types().get(index));
@@ -72,13 +77,18 @@ public sealed interface RowSource {
   /**
    * The same for JSON Lines.
    *
-   * @param keepsText whether the text of records and of their numbers is needed, which takes longer
+   * @param keepsText whether the text of records or of their numbers is needed, which takes longer
    */
   record VettedJson(List<Part> parts, List<String> keys, List<DataType> types, boolean keepsText)
       implements RowSource {
     @Override
     public RowSource with(List<Part> files) {
       return new VettedJson(files, keys, types, keepsText);
+    }
+
+    @Override
+    public RowSource withOriginals() {
+      return new VettedJson(parts, keys, types, true);
     }
   }
 

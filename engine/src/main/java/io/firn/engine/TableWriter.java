@@ -99,7 +99,7 @@ record TableWriter(DuckDb db, EngineFunctions functions, boolean ordered) {
     String checked = checked(input, printer, SourceSql.of(input.source(), printer));
     String accepted = "firn_accept(%s, coalesce(load, 0)) IS NULL".formatted(write);
     String admitted =
-        input.conversion().faults().stream().anyMatch(Conversion.Fault::isPossible)
+        input.conversion().canFail()
             ? "CASE WHEN fault IS NULL THEN %s ELSE %s END"
                 .formatted(accepted, refusal(input, write))
             : accepted;

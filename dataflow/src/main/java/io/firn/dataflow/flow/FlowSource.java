@@ -4,13 +4,13 @@ import io.firn.core.error.Place;
 import io.firn.core.type.Field;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a script asks of a source.
  *
- * @param unformatted the indexes of the declared columns that are read by the rules of loads alone
+ * @param isUnformatted whether the column at an index is read by the rules of loads alone
  * @param patterns of its files, within the folder that it is bound to
  * @param hasQuery whether the script chooses its rows in another database's SQL
  */
@@ -18,7 +18,7 @@ public record FlowSource(
     String name,
     Place at,
     List<Field> declared,
-    Set<Integer> unformatted,
+    IntPredicate isUnformatted,
     boolean drifts,
     boolean infersTypes,
     boolean validates,

@@ -14,7 +14,6 @@ import static io.firn.sql.tree.Exprs.onlyIf;
 import static io.firn.sql.tree.Exprs.truth;
 import static io.firn.sql.tree.Exprs.tryCast;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
@@ -48,7 +47,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -135,10 +133,7 @@ final class SourceStep {
             declared.stream()
                 .map(column -> new Field(column.name(), column.type().withLeaves(SourceStep::read)))
                 .toList(),
-            IntStream.range(0, declared.size())
-                .filter(i -> isUnformatted(declared.get(i)))
-                .boxed()
-                .collect(toSet()),
+            this::isUnformatted,
             step.flag("allowSchemaDrift") || declared.isEmpty(),
             step.flag("inferDriftedColumnTypes"),
             step.flag("validateSchema"),
@@ -152,7 +147,11 @@ final class SourceStep {
     step.finish();
   }
 
-  private boolean isUnformatted(Syntax.Declared column) {
+  private boolean isUnformatted(int index) {
+    if (index >= declared.size()) {
+      return wholeType.isEmpty() && fractionType.isEmpty();
+    }
+    Syntax.Declared column = declared.get(index);
     return column.format() == null && formats.getOrDefault(column.type(), List.of()).isEmpty();
   }
 

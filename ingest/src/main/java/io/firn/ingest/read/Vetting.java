@@ -43,7 +43,7 @@ public record Vetting(
     List<Integer> mapping = file.way().mapping();
     RowSource shape = file.way().shape();
     if (shape instanceof RowSource.JsonLines json && mayBeTyped.isPresent()) {
-      return Optional.of(ofJson(file, json.keys(), findsLines));
+      return Optional.of(ofJson(file, json.keys()));
     }
     if (!(shape instanceof RowSource.Csv csv)) {
       return Optional.of(file);
@@ -62,8 +62,7 @@ public record Vetting(
         : Optional.of(file);
   }
 
-  private DataReader.Direct ofJson(DataReader.Direct file, List<String> keys, boolean findsLines)
-      throws IOException {
+  private DataReader.Direct ofJson(DataReader.Direct file, List<String> keys) throws IOException {
     @Nullable PlainForm[] forms = forms(file.way().mapping(), keys.size(), false);
     JsonCheck check = new JsonCheck(forms, keys);
     if (!check.holdsFor(file.content())) {
@@ -72,8 +71,7 @@ public record Vetting(
     List<DataType> types = types(file.way().mapping(), forms);
     // Without its text, a number would come by way of a double.
     boolean keepsText =
-        findsLines
-            || check.hasBareValueWithoutForm()
+        check.hasBareValueWithoutForm()
             || types.stream().anyMatch(type -> type instanceof DecimalType || type == FLOAT);
     return file.as(new RowSource.VettedJson(List.of(), keys, types, keepsText));
   }

@@ -213,8 +213,10 @@ final class Sources implements AutoCloseable {
                           ? constants(columns.fields().get(i).name(), files)
                           : source.column(mapping.get(i), columns.fields().get(i).type()))
               .toList();
-      inputs.add(
-          new Engine.Input(source, Conversion.of(values, table, vetting.spellingsIn(way), rules)));
+      Conversion conversion = Conversion.of(values, table, vetting.spellingsIn(way), rules);
+      boolean mayReject =
+          workshop.options().rejects() && (conversion.canFail() || byKey.isPresent());
+      inputs.add(new Engine.Input(mayReject ? source.withOriginals() : source, conversion));
     }
     return byKey.map(keyed -> inputs.stream().map(keyed::drafting).toList()).orElse(inputs);
   }

@@ -113,9 +113,7 @@ record SourceFiles(StorePath path, Map<Path, Stamp> stamps) {
         isOnSpark
             ? Optional.empty()
             : Optional.of(
-                nullValue(source, binding).isEmpty()
-                    ? source.unformatted()::contains
-                    : any -> false));
+                nullValue(source, binding).isEmpty() ? source.isUnformatted() : any -> false));
   }
 
   /** The text that stands for null in CSV, as an empty field does. */

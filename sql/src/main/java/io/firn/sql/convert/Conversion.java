@@ -53,6 +53,11 @@ public record Conversion(List<Query.Output> values, List<Fault> faults) {
     }
   }
 
+  /** Whether any row could be bad. */
+  public boolean canFail() {
+    return faults.stream().anyMatch(Fault::isPossible);
+  }
+
   /** The column that holds a converted value. */
   public static Expr.Column value(int index, DataType type) {
     return new Expr.Column("v" + index, type);

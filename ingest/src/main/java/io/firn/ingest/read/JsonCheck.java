@@ -89,7 +89,8 @@ final class JsonCheck implements LineCheck {
 
   private int afterValue(byte[] text, int at, int key) {
     boolean quoted = text[at] == '"';
-    if (text[at] == 'n') {
+    // The engine takes nan too, and nothing but null that starts so.
+    if (text[at] == 'n' && text[at + 1] == 'u') {
       return afterAnyValue(text, at);
     }
     if (!quoted && !hasBareValue[key]) {

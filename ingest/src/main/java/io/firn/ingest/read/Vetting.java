@@ -1,5 +1,6 @@
 package io.firn.ingest.read;
 
+import static io.firn.core.type.Scalar.BINARY;
 import static io.firn.core.type.Scalar.FLOAT;
 import static io.firn.core.type.Scalar.STRING;
 
@@ -56,7 +57,9 @@ public record Vetting(
       }
     }
     boolean emptyQuotesMatter =
-        !csv.quotesAll() && columns.fields().stream().anyMatch(field -> field.type() == STRING);
+        !csv.quotesAll()
+            && columns.fields().stream()
+                .anyMatch(field -> field.type() == STRING || field.type() == BINARY);
     return BlindSpots.occurIn(file.content(), csv.delimiter(), emptyQuotesMatter)
         ? Optional.empty()
         : Optional.of(file);

@@ -66,6 +66,7 @@ class LineCheckTest {
           `{"n":null}`                          | PLAIN
           `{}`                                  | PLAIN
           `{"n":1e3}`                           | TEXT
+          `{"n":nan}`                           | TEXT
           `{"n":"1 "}`                          | TEXT
           `{"n":[1]}`                           | TEXT
           `{"n":1,"x":2}`                       | IRREGULAR

@@ -171,6 +171,19 @@ class StreamsTest {
   }
 
   @Test
+  void aSumsRejectsAreNotReplayedByTheKeyOfABatchThatHadNone() {
+    stream("mode: upsert, key: [id]");
+    deliver("{\"id\":5}");
+    stream("checks: ['ColumnValues \"id\" > 1']");
+    deliver("{\"id\":1}");
+    rig.serve();
+    rig.pass(Duration.ofDays(31));
+    stream("");
+
+    assertThat(replay().loaded()).isEqualTo(1);
+  }
+
+  @Test
   void oneSummedBatchDoesNotSettleAnothersDates() {
     stream("");
     deliver("{\"id\":1,\"day\":\"13/02/2024\"}{\"id\":2.5}");

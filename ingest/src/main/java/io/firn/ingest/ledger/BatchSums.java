@@ -52,7 +52,7 @@ public final class BatchSums {
                   ", ",
                   COUNTS.stream().map(count -> "loads.%1$s + old.%1$s".formatted(count)).toList()));
 
-  /** A batch or a sum. */
+  /** A batch or a sum. How it was read counts only if it has rejects. */
   private record Entry(
       long id,
       String source,
@@ -72,7 +72,7 @@ public final class BatchSums {
           row.getString("table_id"),
           row.getLong("at_millis"),
           row.getString("outcome").equals(Outcome.LOADED.word()),
-          row.getBoolean("by_key"),
+          row.getBoolean("by_key") && row.getLong("rows_rejected") > 0,
           row.getLong("rows_rejected") == 0
               ? null
               : Json.read(row.getString("reading"), ObjectNode.class),
@@ -185,14 +185,14 @@ public final class BatchSums {
             Parcel.sourceOf("%"),
             most);
     Set<Long> spared = batches.isEmpty() ? Set.of() : beingUndone(sql);
-    doneUntilMillis =
-        batches.size() < most ? before.toEpochMilli() : batches.get(most - 1).atMillis;
+    long doneUntil = batches.size() < most ? before.toEpochMilli() : batches.get(most - 1).atMillis;
     for (Entry batch : batches) {
       // This transaction may yet fail, so its own batches are looked for again.
       if (spared.contains(batch.id) || fold(sql, batch)) {
-        doneUntilMillis = Math.min(doneUntilMillis, batch.atMillis);
+        doneUntil = Math.min(doneUntil, batch.atMillis);
       }
     }
+    doneUntilMillis = doneUntil;
   }
 
   /** False for one that landed late, amid a sum that was read another way. */

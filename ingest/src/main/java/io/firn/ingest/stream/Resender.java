@@ -8,11 +8,14 @@ import com.google.common.collect.Multiset;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.ingest.ledger.BatchSums;
+import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.ledger.Parcel;
 import io.firn.ingest.write.Rejects;
+import io.firn.lake.LakeTable;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,50 +28,54 @@ record Resender(Streamer streamer, Streamer.Parts parts) {
   /** Takes those among a table's rejects, and gives their count by stream. */
   Multiset<String> resend(TableName table, Progress progress) {
     parts.loader().catchUp();
-    TableName rejects = table.rejects();
     Multiset<String> counts = HashMultiset.create();
-    Set<String> streams = new LinkedHashSet<>();
-    for (Load load :
-        parts
-            .loading()
-            .lake()
-            .find(rejects)
-            .map(parts.loading().ledger()::loadedInto)
-            .orElse(List.of())) {
-      String stream = load.origin().job();
-      if (stream != null
-          && BatchSums.batchSource(load).equals(Parcel.sourceOf(stream, Parcel.Holds.RETURNS))
-          && parts.definitions().get().containsKey(stream)) {
-        if (BatchSums.isSum(load) && streams.add(stream)) {
-          resendSummed(rejects, stream, counts, progress);
-        } else if (!isSummed(load.id())) {
-          // The puts' keys make it harmless to stop before the load is out.
-          counts.add(stream, put(rejects, load.id(), stream));
-          parts.loader().undo(load.id(), progress);
-        }
-      }
-    }
+    parts
+        .loading()
+        .lake()
+        .find(table.rejects())
+        .ifPresent(rejects -> resend(rejects, counts, progress));
     return counts;
   }
 
-  private void resendSummed(
-      TableName rejects, String stream, Multiset<String> counts, Progress progress) {
-    Set<Long> batches = new LinkedHashSet<>();
-    query(
-        "SELECT DISTINCT _load",
-        rejects,
-        "source = '%s' AND _load IS NOT NULL ORDER BY 1"
-            .formatted(Parcel.sourceOf(stream, Parcel.Holds.RETURNS).replace("'", "''")),
-        row -> batches.add(row.get(0).asLong()));
-    batches.removeIf(id -> !isSummed(id));
-    batches.forEach(id -> counts.add(stream, put(rejects, id, stream)));
-    if (!batches.isEmpty()) {
-      parts.loader().removeSummed(rejects, batches, progress);
+  private void resend(LakeTable rejects, Multiset<String> counts, Progress progress) {
+    Ledger ledger = parts.loading().ledger();
+    Set<String> summed = new HashSet<>();
+    for (Load load : ledger.loadedInto(rejects)) {
+      String stream = load.origin().job();
+      if (stream == null
+          || !BatchSums.batchSource(load).equals(Parcel.sourceOf(stream, Parcel.Holds.RETURNS))
+          || !parts.definitions().get().containsKey(stream)) {
+        continue;
+      }
+      // The puts' keys make it harmless to stop before the rows are out.
+      if (hasOwnLoad(load.id())) {
+        counts.add(stream, put(rejects.name(), load.id(), stream));
+        parts.loader().undo(load.id(), progress);
+      } else if (summed.add(stream)) {
+        Set<Long> batches = summedBatches(rejects, BatchSums.batchSource(load));
+        batches.forEach(id -> counts.add(stream, put(rejects.name(), id, stream)));
+        if (!batches.isEmpty()) {
+          parts.loader().removeSummed(rejects.name(), batches, progress);
+        }
+      }
     }
   }
 
-  private boolean isSummed(long batch) {
-    return parts.loading().ledger().find(batch).map(BatchSums::isSum).orElse(true);
+  /** Another Firn's batches can be among the rejects, and are in no sum of this one's. */
+  private Set<Long> summedBatches(LakeTable rejects, String source) {
+    Set<Long> batches = new LinkedHashSet<>();
+    query(
+        "SELECT DISTINCT _load",
+        rejects.name(),
+        "source = '" + source.replace("'", "''") + "' ORDER BY 1",
+        row -> batches.add(row.get(0).asLong()));
+    batches.removeIf(
+        id -> hasOwnLoad(id) || parts.loading().ledger().rejecting(id, source, rejects).isEmpty());
+    return batches;
+  }
+
+  private boolean hasOwnLoad(long batch) {
+    return parts.loading().ledger().find(batch).filter(load -> !BatchSums.isSum(load)).isPresent();
   }
 
   private void query(

@@ -107,7 +107,8 @@ public final class Streamer implements AutoCloseable {
   /**
    * Takes all of some records or none, and returns once they are durable.
    *
-   * @param key if the same records come again with it within a day, they are not taken again
+   * @param key if the same records come again with it within keep-put-keys, they are not taken
+   *     again
    */
   public Accepted put(String name, List<byte[]> records, @Nullable String key) {
     if (key == null) {

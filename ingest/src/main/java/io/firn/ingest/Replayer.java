@@ -3,8 +3,6 @@ package io.firn.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
 import io.firn.core.ExactJson;
 import io.firn.core.Json;
@@ -238,11 +236,12 @@ final class Replayer {
     // All of a load's rejects are written anew, so that those which stay get today's reason.
     Debt rejects =
         parts.rejects().promise(workshop.table(), written.rejects(), written.results().keySet());
-    Map<Long, Batch.Replay> replayed =
-        ImmutableMap.copyOf(
-            Maps.transformEntries(
-                written.results(),
-                (id, result) -> new Batch.Replay(ownerOf(id).load().source(), result.counts())));
+    Map<Long, Batch.Replay> replayed = new HashMap<>();
+    written
+        .results()
+        .forEach(
+            (id, result) ->
+                replayed.put(id, new Batch.Replay(ownerOf(id).load().source(), result.counts())));
     snapshot =
         lane.commit(
                 new Batch(List.of(), 0, Map.of(), replayed, Map.of(), rejects), written.changes())

@@ -41,28 +41,40 @@ public record Vetting(
    */
   public Optional<DataReader.Direct> of(DataReader.Direct file, boolean findsLines)
       throws IOException {
-    List<Integer> mapping = file.way().mapping();
     RowSource shape = file.way().shape();
-    if (shape instanceof RowSource.JsonLines json && mayBeTyped.isPresent()) {
-      return Optional.of(ofJson(file, json.keys()));
+    if (shape instanceof RowSource.Csv csv) {
+      return ofCsv(file, csv, findsLines);
     }
-    if (!(shape instanceof RowSource.Csv csv)) {
+    return Optional.of(
+        shape instanceof RowSource.JsonLines json && mayBeTyped.isPresent()
+            ? ofJson(file, json.keys())
+            : file);
+  }
+
+  private Optional<DataReader.Direct> ofCsv(
+      DataReader.Direct file, RowSource.Csv csv, boolean findsLines) throws IOException {
+    List<Integer> mapping = file.way().mapping();
+    @Nullable PlainForm[] forms = forms(mapping, csv.width(), findsLines);
+    // With nothing to convert, the lighter search is enough.
+    boolean isAllText = !hasAny(forms);
+    if (isAllText && isReadRightly(file, csv)) {
       return Optional.of(file);
     }
-    if (mayBeTyped.isPresent() && !PlainForm.mayHold(csv.delimiter())) {
-      @Nullable PlainForm[] forms = forms(mapping, csv.width(), findsLines);
-      if (new CsvCheck(forms, csv.delimiter(), csv.quotesAll(), csv.header())
-          .holdsFor(file.content())) {
-        return Optional.of(file.as(new RowSource.VettedCsv(csv, types(mapping, forms))));
-      }
+    if (mayBeTyped.isPresent()
+        && !PlainForm.mayHold(csv.delimiter())
+        && new CsvCheck(forms, csv.delimiter(), csv.quotesAll(), csv.header())
+            .holdsFor(file.content())) {
+      return Optional.of(file.as(new RowSource.VettedCsv(csv, types(mapping, forms))));
     }
+    return !isAllText && isReadRightly(file, csv) ? Optional.of(file) : Optional.empty();
+  }
+
+  private boolean isReadRightly(DataReader.Direct file, RowSource.Csv csv) throws IOException {
     boolean emptyQuotesMatter =
         !csv.quotesAll()
             && columns.fields().stream()
                 .anyMatch(field -> field.type() == STRING || field.type() == BINARY);
-    return BlindSpots.occurIn(file.content(), csv.delimiter(), emptyQuotesMatter)
-        ? Optional.empty()
-        : Optional.of(file);
+    return !BlindSpots.occurIn(file.content(), csv.delimiter(), emptyQuotesMatter);
   }
 
   private DataReader.Direct ofJson(DataReader.Direct file, List<String> keys) throws IOException {
@@ -87,8 +99,7 @@ public record Vetting(
     @Nullable PlainForm[] forms = forms(cells, width, false);
 
     return new DataReader.Way(
-        Arrays.stream(forms).anyMatch(Objects::nonNull)
-                && new CsvCheck(forms, ',', false, List.of()).holdsFor(staged.file())
+        hasAny(forms) && new CsvCheck(forms, ',', false, List.of()).holdsFor(staged.file())
             ? staged.readAs(types(cells, forms).subList(STAGED_START, width))
             : staged,
         own);
@@ -119,6 +130,10 @@ public record Vetting(
       }
     }
     return forms;
+  }
+
+  private static boolean hasAny(@Nullable PlainForm[] forms) {
+    return Arrays.stream(forms).anyMatch(Objects::nonNull);
   }
 
   private List<DataType> types(List<Integer> cells, @Nullable PlainForm[] forms) {

@@ -414,6 +414,22 @@ class StreamsTest {
   }
 
   @Test
+  void aKeyIsForgottenAfterItsTime() {
+    rig.firn.write(".firn/settings.yaml", "keep-put-keys: 1h");
+    rig.reopen();
+    stream("");
+    List<byte[]> records = List.of("{\"id\":1}".getBytes(UTF_8));
+    streamer().put("s", records, "k");
+    streamer().flush("s");
+
+    for (boolean isKept : List.of(true, false)) {
+      rig.now.updateAndGet(time -> time.plus(Duration.ofMinutes(40)));
+      deliver("{\"id\":2}");
+      assertThat(streamer().put("s", records, "k").repeated()).isEqualTo(isKept);
+    }
+  }
+
+  @Test
   void aBatchGoesWhenItIsOldOrLargeUnlessPaused() {
     stream("flush-every: 1h, flush-size: 1KB, max-log: 4KB");
     rig.serve();

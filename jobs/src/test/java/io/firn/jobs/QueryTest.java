@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A query gives Athena's answer, or a refusal. */
 class QueryTest {
@@ -317,5 +318,41 @@ class QueryTest {
     assertThat(firn.rows("SELECT t FROM UNNEST(ARRAY[" + values + "]) u(t)")).isEqualTo(texts);
     assertThat(firn.rows("SELECT * FROM (VALUES NULL, '', NULL)"))
         .containsExactly("NULL", "", "NULL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"=", "<", "<=", ">", ">="})
+  void aConditionOnDoublesChoosesTheRowsForWhichItIsTrue(String operator) {
+    String doubles = "(VALUES nan(), infinity(), -infinity(), 0e0, -0e0, 1e0, NULL)";
+    String pairs = doubles + " x (a), " + doubles + " y (b)";
+    String ends = " ORDER BY CAST(a AS varchar), CAST(b AS varchar)";
+    List<String> expected =
+        firn.rows("SELECT a, b, a %s b FROM %s%s".formatted(operator, pairs, ends)).stream()
+            .filter(row -> row.endsWith("|true"))
+            .toList();
+    assertThat(expected).isNotEmpty().noneMatch(row -> row.contains("NaN"));
+
+    String read = "(SELECT max(%s * id) FROM shop.orders WHERE id = 1)";
+    for (String left : List.of("a", read.formatted("a"))) {
+      for (String right : List.of("b", read.formatted("b"))) {
+        assertThat(
+                firn.rows(
+                    "SELECT a, b, true FROM %s WHERE %s %s %s%s"
+                        .formatted(pairs, left, operator, right, ends)))
+            .as("%s %s %s", left, operator, right)
+            .isEqualTo(expected);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"=", "<", ">="})
+  void aSubqueryThatIsComparedWithADoubleIsReadOnce(String operator) {
+    assertThat(
+            firn.rows(
+                "EXPLAIN SELECT * FROM shop.customers c WHERE customer * 1.5 %s (SELECT avg(id) FROM shop.orders WHERE customer = c.customer)"
+                    .formatted(operator)))
+        .filteredOn(line -> line.contains("READ_PARQUET"))
+        .hasSize(2);
   }
 }

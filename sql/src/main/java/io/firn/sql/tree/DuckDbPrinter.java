@@ -10,6 +10,7 @@ import static io.firn.sql.tree.Exprs.not;
 import static io.firn.sql.tree.Exprs.or;
 import static io.firn.sql.tree.Exprs.truth;
 import static io.firn.sql.tree.Exprs.when;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
@@ -19,6 +20,7 @@ import io.firn.core.type.TimestampType;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,6 +30,9 @@ import java.util.stream.IntStream;
 public final class DuckDbPrinter extends Printer {
 
   private static final Set<Op> COMPARISONS = EnumSet.of(Op.EQUAL, Op.LESS, Op.AT_MOST, Op.IN);
+
+  private static final Map<Op, Op> NAN_BLIND =
+      Map.of(Op.FLOAT_EQUAL, Op.EQUAL, Op.FLOAT_LESS, Op.LESS, Op.FLOAT_AT_MOST, Op.AT_MOST);
 
   private static final Set<Op> ARITHMETIC =
       EnumSet.of(Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.QUOTIENT, Op.REMAINDER);
@@ -241,9 +246,29 @@ public final class DuckDbPrinter extends Printer {
     if (expr instanceof Expr.Call call && (call.op() == Op.AND || call.op() == Op.OR)) {
       return call(call, this::condition);
     }
+    if (expr instanceof Expr.Call call && NAN_BLIND.containsKey(call.op())) {
+      return floatCondition(call);
+    }
     return expr instanceof Expr.Call call && comparesWideDecimals(call) && call.op() != Op.IN
         ? call(call, this::print)
         : print(expr);
+  }
+
+  /**
+   * DuckDB errs only for a NaN on the right, so that side is evaluated again to rule one out. A
+   * long side, such as a subquery, goes to the left.
+   */
+  private String floatCondition(Expr.Call call) {
+    Op op = requireNonNull(NAN_BLIND.get(call.op()));
+    String left = print(call.children().get(0));
+    String right = print(call.children().get(1));
+    String sign = op == Op.EQUAL ? "" : "-";
+    return fill(
+        "(" + op.duckDb() + " AND NOT isnan($1))",
+        right.length() > Math.max(LONGEST_REPEATED, left.length())
+            ? List.of(sign + "(" + right + ")", sign + "(" + left + ")")
+            : List.of(left, right),
+        "");
   }
 
   private static boolean comparesWideDecimals(Expr.Call call) {

@@ -54,6 +54,9 @@ final class DuckDb implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("enable_external_file_cache", "false");
+    // All files are local. Threads that read ahead cost more to start and wait for than they save.
+    settings.setProperty("async_threads", "0");
+    settings.setProperty("read_ahead_depth", "0");
     settings.setProperty("memory_limit", memoryBytes + "B");
     settings.setProperty("threads", Integer.toString(allowance.threads()));
     settings.setProperty("temp_directory", spill.toString());

@@ -12,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,6 +22,9 @@ import org.slf4j.LoggerFactory;
  */
 final class QueryPool implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(QueryPool.class);
+
+  /** One is replaced when its query has ended, so as not to slow that. The next has the other. */
+  private static final int SPARES = 2;
 
   /** An instance with the folder that it spills to. */
   record Instance(DuckDb db, Scratch.Folder folder) {}
@@ -44,10 +46,10 @@ final class QueryPool implements AutoCloseable {
   private final Deque<Turn> waiting = new ArrayDeque<>();
   private int running;
   private int runningJobs;
-  private boolean hasLent;
+  private long lent;
 
   /** Started ahead, once a second query suggests that more will come. */
-  private @Nullable CompletableFuture<Instance> spare;
+  private final Deque<CompletableFuture<Instance>> spares = new ArrayDeque<>();
 
   QueryPool(Scratch scratch, Supplier<QueryLimits> limits) {
     this.scratch = scratch;
@@ -67,7 +69,7 @@ final class QueryPool implements AutoCloseable {
     int sharing = enter(cancellation, isJob);
     Instance instance = null;
     try {
-      instance = swapSpare().map(CompletableFuture::join).orElseGet(this::start);
+      instance = takeSpare().map(CompletableFuture::join).orElseGet(this::start);
       instance.db.limit(limits().threads() / sharing, limits().spillBytes(instance.folder.path()));
       return instance;
     } catch (RuntimeException | Error e) {
@@ -85,6 +87,7 @@ final class QueryPool implements AutoCloseable {
           leave(isJob);
         };
     try {
+      startSpares();
       background.execute(free);
     } catch (java.util.concurrent.RejectedExecutionException closed) {
       free.run();
@@ -131,11 +134,15 @@ final class QueryPool implements AutoCloseable {
     notifyAll();
   }
 
-  private synchronized Optional<CompletableFuture<Instance>> swapSpare() {
-    Optional<CompletableFuture<Instance>> taken = Optional.ofNullable(spare);
-    spare = hasLent ? CompletableFuture.supplyAsync(this::start, background) : null;
-    hasLent = true;
-    return taken;
+  private synchronized Optional<CompletableFuture<Instance>> takeSpare() {
+    lent++;
+    return Optional.ofNullable(spares.poll());
+  }
+
+  private synchronized void startSpares() {
+    while (lent > 1 && spares.size() < SPARES) {
+      spares.add(CompletableFuture.supplyAsync(this::start, background));
+    }
   }
 
   private Instance start() {
@@ -158,9 +165,8 @@ final class QueryPool implements AutoCloseable {
     boolean unused =
         Uninterruptibles.awaitTerminationUninterruptibly(background, Duration.ofSeconds(10));
     synchronized (this) {
-      if (spare != null) {
-        CompletableFuture<Void> unusedEnd = spare.thenAccept(QueryPool::discard);
-        spare = null;
+      while (!spares.isEmpty()) {
+        CompletableFuture<Void> unusedEnd = spares.remove().thenAccept(QueryPool::discard);
       }
     }
   }

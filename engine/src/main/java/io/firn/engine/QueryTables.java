@@ -183,7 +183,7 @@ public final class QueryTables implements Tables {
       return draft.sql(written);
     }
     TableVersion table = version(ref);
-    List<FileScanTask> found = table.plan(Pruning.of(filter, this::evaluate), List.of());
+    List<FileScanTask> found = table.planQuery(Pruning.of(filter, this::evaluate));
     List<FileScanTask> tasks = spark == null ? local.of(found) : found;
     tally.add(table, tasks);
     if (ref.asOf() == null) {

@@ -1,6 +1,10 @@
 package io.firn.lake;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.firn.core.TableName;
@@ -11,6 +15,7 @@ import io.firn.core.type.Field;
 import io.firn.core.type.StructType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +34,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.mapping.NameMapping;
@@ -37,6 +43,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's rows at one snapshot, under the columns that they had then. */
 public final class TableVersion {
+  private record Whole(String metadataFile, long snapshot) {}
+
+  private static final Cache<Whole, List<FileScanTask>> RECENT =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .expireAfterWrite(Duration.ofMinutes(1))
+          .maximumWeight(10_000)
+          .<Whole, List<FileScanTask>>weigher((whole, files) -> 100 + files.size())
+          .build();
+
   private final TableName name;
   private final TableMetadata metadata;
   private final FileIO io;
@@ -141,9 +157,32 @@ public final class TableVersion {
    * @param withStatistics the columns whose bounds and counts the files must give; null for all
    */
   public List<FileScanTask> plan(Expression filter, @Nullable List<String> withStatistics) {
-    if (snapshot == null) {
-      return List.of();
+    return snapshot == null ? List.of() : own(scan(snapshot, filter, withStatistics));
+  }
+
+  /**
+   * The same without statistics. Reading manifests is much of a short query, so the files of a
+   * whole table are remembered.
+   */
+  public List<FileScanTask> planQuery(Expression filter) {
+    if (snapshot == null || filter != Expressions.alwaysTrue()) {
+      return plan(filter, List.of());
     }
+    Whole whole = new Whole(requireNonNull(metadata.metadataFileLocation()), snapshot.snapshotId());
+    List<FileScanTask> tasks = RECENT.getIfPresent(whole);
+    if (tasks == null) {
+      tasks = scan(snapshot, filter, List.of());
+      RECENT.put(whole, tasks);
+    }
+    return own(tasks);
+  }
+
+  private List<FileScanTask> own(List<FileScanTask> tasks) {
+    return tasks.stream().<FileScanTask>map(task -> new PlannedFile(task, this, Map.of())).toList();
+  }
+
+  private List<FileScanTask> scan(
+      Snapshot snapshot, Expression filter, @Nullable List<String> withStatistics) {
     TableScan scan =
         new BaseTable(new StaticTableOperations(metadata, io), name.toString())
             .newScan()
@@ -166,7 +205,6 @@ public final class TableVersion {
           .sorted(
               Comparator.comparing((FileScanTask task) -> task.file().dataSequenceNumber())
                   .thenComparing(task -> task.file().location()))
-          .<FileScanTask>map(task -> new PlannedFile(task, this, Map.of()))
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -33,6 +34,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class AllAtOnceIT {
   private static final Duration LENGTH = Duration.parse(System.getProperty("soak.length", "PT25S"));
+  private static final Duration FAULTS =
+      Comparators.min(LENGTH.multipliedBy(2).dividedBy(5), Duration.ofMinutes(12));
   private static final long SEED = Long.getLong("soak.seed", 1);
   private static final int WEIGHT = Integer.getInteger("soak.weight", 1);
   private static final int SAMPLES = 60;
@@ -57,7 +60,7 @@ class AllAtOnceIT {
         Crowd crowd = new Crowd(ordeal::server, folder.resolve("landing"), SEED, WEIGHT)) {
       apply(firn);
       crowd.start();
-      Instant calm = Instant.now().plus(LENGTH.multipliedBy(2).dividedBy(5));
+      Instant calm = Instant.now().plus(FAULTS);
       Random random = new Random(SEED);
       do {
         ordeal.round(random, Duration.ofMillis(Math.min(15_000, LENGTH.toMillis() / 10)));
@@ -66,7 +69,7 @@ class AllAtOnceIT {
       crowd.expectCalm();
       List<Vitals> samples = new ArrayList<>();
       for (int i = 0; i < SAMPLES; i++) {
-        Thread.sleep(LENGTH.multipliedBy(3).dividedBy(5 * SAMPLES).toMillis());
+        Thread.sleep(LENGTH.minus(FAULTS).dividedBy(SAMPLES).toMillis());
         samples.add(Vitals.of(ordeal.server(), firn.home()));
         crowd.check();
       }

@@ -10,6 +10,8 @@ import io.firn.jobs.TestFirn.Route;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -105,6 +107,29 @@ class ShapesTest {
         .extracting(Field::name)
         .containsExactly("id", "column_3", "name");
     assertThat(firn.rows("SELECT * FROM db.a WHERE id = 2")).containsExactly("2|late|b");
+  }
+
+  @Test
+  void aWorkbookNeedsNoStylesUnlessItDeclaresThem() throws IOException {
+    Path file =
+        workbook(
+            "bare.xlsx",
+            book -> {
+              Worksheet sheet = book.newWorksheet("Data");
+              sheet.value(0, 0, "id");
+              sheet.value(1, 0, 45_000);
+            });
+    try (FileSystem zip = FileSystems.newFileSystem(file)) {
+      Files.delete(zip.getPath("xl/styles.xml"));
+    }
+    assertThat(firn.refusal("db.a", file).cause()).contains("not a whole .xlsx workbook");
+
+    try (FileSystem zip = FileSystems.newFileSystem(file)) {
+      Path parts = zip.getPath("[Content_Types].xml");
+      Files.writeString(parts, Files.readString(parts).replaceAll("<[^>]*styles[^>]*>", ""));
+    }
+    firn.load("db.a", file);
+    assertThat(firn.rows("SELECT * FROM db.a")).containsExactly("45000");
   }
 
   @Test

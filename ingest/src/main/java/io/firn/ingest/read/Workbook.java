@@ -1,5 +1,6 @@
 package io.firn.ingest.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
@@ -12,6 +13,7 @@ import io.firn.core.error.Words;
 import io.firn.core.project.FileOptions;
 import io.firn.sql.convert.Sign;
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;
@@ -83,7 +85,8 @@ final class Workbook {
     long limit = Limits.unpackedBytes(file.bytes());
     try (ZipFile zip = new ZipFile(file.content().toFile());
         ReadableWorkbook book =
-            new ReadableWorkbook(file.content().toFile(), new ReadingOptions(true, false))) {
+            new ReadableWorkbook(
+                file.content().toFile(), new ReadingOptions(hasStyles(zip), false))) {
       if (zip.stream().mapToLong(ZipEntry::getSize).sum() > limit) {
         throw Limits.unpacksTooFar(file.place(), limit);
       }
@@ -100,14 +103,25 @@ final class Workbook {
               Code.BAD_FILE,
               file.place(),
               "this is not a whole .xlsx workbook: "
-                  // The reader needs the styles, and cannot name that part where a workbook has
-                  // none.
+                  // The reader cannot name a part that the workbook does not declare.
                   + String.valueOf(Throwables.getRootCause(e).getMessage())
                       .replace("null not found", "a part is missing, such as its styles"),
               "save it again; unpack a zip archive first")
           .because(e);
     }
     return file.derived(csv);
+  }
+
+  /** Programs may leave the styles out. Only they tell a day from a number, so doubt means yes. */
+  private static boolean hasStyles(ZipFile zip) throws IOException {
+    ZipEntry parts = zip.getEntry("[Content_Types].xml");
+    if (parts == null || zip.stream().anyMatch(part -> part.getName().endsWith("styles.xml"))) {
+      return true;
+    }
+    try (InputStream in = zip.getInputStream(parts)) {
+      String declared = new String(in.readNBytes(1 << 20), UTF_8);
+      return declared.contains("styles+xml") || !declared.contains("Types>");
+    }
   }
 
   private Sheet choose(ReadableWorkbook book, @Nullable String name) throws IOException {

@@ -69,7 +69,7 @@ final class QueryPool implements AutoCloseable {
     int sharing = enter(cancellation, isJob);
     Instance instance = null;
     try {
-      instance = takeSpare().map(CompletableFuture::join).orElseGet(this::start);
+      instance = takeSpare().flatMap(QueryPool::started).orElseGet(this::start);
       instance.db.limit(limits().threads() / sharing, limits().spillBytes(instance.folder.path()));
       return instance;
     } catch (RuntimeException | Error e) {
@@ -137,6 +137,11 @@ final class QueryPool implements AutoCloseable {
   private synchronized Optional<CompletableFuture<Instance>> takeSpare() {
     lent++;
     return Optional.ofNullable(spares.poll());
+  }
+
+  /** Whatever failed a spare, such as a full disk, may have passed since. */
+  private static Optional<Instance> started(CompletableFuture<Instance> spare) {
+    return spare.thenApply(Optional::of).exceptionally(failure -> Optional.empty()).join();
   }
 
   private synchronized void startSpares() {

@@ -15,6 +15,8 @@ import io.firn.engine.Cancellation;
 import io.firn.engine.QueryStats;
 import io.firn.engine.SqlRequest;
 import io.firn.ingest.ledger.Step;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +67,29 @@ class QueryLimitsTest {
     assertThat(failureOf(query))
         .hasMessageContaining("ran for longer than 30m")
         .hasMessageContaining("query-timeout");
+  }
+
+  @Test
+  void aQueryDoesNotFailForWhatFailedItsInstanceWhenThatWasStartedAhead() throws IOException {
+    assertThat(rig.firn.rows("SELECT 1")).containsExactly("1");
+    Path work = new Home(rig.firn.root.resolve(".firn")).scratch().resolve("firn-0/work");
+    List<Path> obstacles = new ArrayList<>();
+    // Spares start as this query ends, and find files in place of their folders.
+    rig.firn.firn.query(
+        SqlRequest.of("SELECT 2"),
+        row -> {
+          int last =
+              Stream.of(work.toFile().list()).mapToInt(Integer::parseInt).max().orElseThrow();
+          for (int next = last + 1; next < last + 10; next++) {
+            obstacles.add(rig.firn.write(rig.firn.root.relativize(work) + "/" + next, ""));
+          }
+        });
+    assertThatThrownBy(() -> rig.firn.rows("SELECT 3")).hasMessageContaining("work");
+
+    for (Path obstacle : obstacles) {
+      Files.delete(obstacle);
+    }
+    assertThat(rig.firn.rows("SELECT 4")).containsExactly("4");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.firn.lake;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -165,10 +163,11 @@ public final class TableVersion {
    * whole table are remembered.
    */
   public List<FileScanTask> planQuery(Expression filter) {
-    if (snapshot == null || filter != Expressions.alwaysTrue()) {
+    String file = metadata.metadataFileLocation();
+    if (snapshot == null || file == null || filter != Expressions.alwaysTrue()) {
       return plan(filter, List.of());
     }
-    Whole whole = new Whole(requireNonNull(metadata.metadataFileLocation()), snapshot.snapshotId());
+    Whole whole = new Whole(file, snapshot.snapshotId());
     List<FileScanTask> tasks = RECENT.getIfPresent(whole);
     if (tasks == null) {
       tasks = scan(snapshot, filter, List.of());

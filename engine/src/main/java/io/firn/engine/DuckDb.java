@@ -230,6 +230,17 @@ final class DuckDb implements AutoCloseable {
         connection, EngineException::new, statement -> LATEST.put(connection, statement));
   }
 
+  /**
+   * Most writers leave NaN out of a column's bounds. Unless it is told, DuckDB answers from those
+   * as if there were none.
+   */
+  static String readParquet(Stream<Path> files, String... moreOptions) {
+    return Stream.concat(
+            Stream.of(fileList(files), "hive_partitioning = false", "can_have_nan = true"),
+            Stream.of(moreOptions))
+        .collect(joining(", ", "read_parquet(", ")"));
+  }
+
   /** A list of files for a reader. DuckDB takes every path for a pattern. */
   static String fileList(Stream<Path> files) {
     return list(files.map(DuckDb::pattern));

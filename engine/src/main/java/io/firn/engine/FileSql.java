@@ -59,18 +59,19 @@ final class FileSql {
 
   /** Reads files that Firn has written and not yet committed in the same way. */
   static String rows(List<Types.NestedField> columns, Stream<Path> files) {
-    return "SELECT *, %s AS task, file_row_number AS pos FROM read_parquet(%s, hive_partitioning = false, schema = MAP {%s})"
+    return "SELECT *, %s AS task, file_row_number AS pos FROM %s"
         .formatted(
             INDEX,
-            DuckDb.fileList(files),
-            columns.stream()
-                .map(
-                    column ->
-                        "%1$s: {name: 'f%1$s', type: %2$s, default_value: NULL}"
-                            .formatted(
-                                column.fieldId(),
-                                DuckDbText.string(IcebergText.duckDbType(column.type()))))
-                .collect(joining(", ")));
+            DuckDb.readParquet(
+                files,
+                columns.stream()
+                    .map(
+                        column ->
+                            "%1$s: {name: 'f%1$s', type: %2$s, default_value: NULL}"
+                                .formatted(
+                                    column.fieldId(),
+                                    DuckDbText.string(IcebergText.duckDbType(column.type()))))
+                    .collect(joining(", ", "schema = MAP {", "}"))));
   }
 
   /** The indexes of the files that were written alike. */
@@ -102,8 +103,8 @@ final class FileSql {
       PlannedFile planned,
       String task) {
     FileShape shape = FileShape.of(columns, stored, spec);
-    return ("SELECT %s, task, pos FROM (SELECT *, file_row_number AS pos, %s AS task%s FROM"
-            + " read_parquet(%s, hive_partitioning = false) t(%s))")
+    return ("SELECT %s, task, pos FROM (SELECT *, file_row_number AS pos, %s AS task%s FROM %s"
+            + " t(%s))")
         .formatted(
             Streams.zip(
                     columns.stream(),
@@ -125,7 +126,7 @@ final class FileSql {
                             + " AS p"
                             + field.fieldId())
                 .collect(joining()),
-            DuckDb.fileList(files.stream().map(planned::pathOf)),
+            DuckDb.readParquet(files.stream().map(planned::pathOf)),
             IntStream.range(0, stored.columns().size())
                 .mapToObj(i -> "c" + i)
                 .collect(joining(", ")));

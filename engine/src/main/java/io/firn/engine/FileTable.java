@@ -92,7 +92,7 @@ public record FileTable(List<Field> columns, List<File> files, List<Path> conver
 
   private String select(List<File> alike, List<Path> paths, String index, int moreColumns) {
     List<String> names = Lists.transform(alike.get(0).stored, Field::name);
-    return "SELECT %s FROM read_parquet(%s, hive_partitioning = false) AS source(%s)"
+    return "SELECT %s FROM %s AS source(%s)"
         .formatted(
             values(
                 column -> {
@@ -108,7 +108,7 @@ public record FileTable(List<Field> columns, List<File> files, List<Path> conver
                               own, keyOf(column, alike, index), DuckDbText.type(column.type()))
                       : own;
                 }),
-            DuckDb.fileList(paths.stream()),
+            DuckDb.readParquet(paths.stream()),
             IntStream.range(0, names.size() + moreColumns)
                 .mapToObj(i -> "t" + i)
                 .collect(joining(", ")));

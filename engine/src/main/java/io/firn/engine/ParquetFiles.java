@@ -46,7 +46,7 @@ record ParquetFiles(DuckDb db) {
   /** Throws {@link BadText} for a file that cannot be read exactly. */
   List<ParquetColumn> describe(Path file) {
     String path = DuckDb.fileList(Stream.of(file));
-    String rows = "read_parquet(" + path + ", hive_partitioning = false";
+
     record Part(String name, String type, int precision, int children) {}
     List<Part> parts =
         db.call(
@@ -78,13 +78,16 @@ record ParquetFiles(DuckDb db) {
     // DESCRIBE renames a column that differs from another only in case.
     List<String> types =
         db.call(
-            sql -> sql.list("DESCRIBE FROM " + rows + ")", row -> row.getString("column_type")));
+            sql ->
+                sql.list(
+                    "DESCRIBE FROM " + DuckDb.readParquet(Stream.of(file)),
+                    row -> row.getString("column_type")));
     List<ParquetColumn> columns =
         IntStream.range(0, types.size())
             .mapToObj(i -> ParquetTypes.column(names.get(i), types.get(i)))
             .toList();
     if (parts.stream().anyMatch(part -> part.type.equals("INT96"))) {
-      refuseNanoseconds(rows + ", int96_as = 'timestamp_ns')", columns);
+      refuseNanoseconds(DuckDb.readParquet(Stream.of(file), "int96_as = 'timestamp_ns'"), columns);
     }
     return columns;
   }

@@ -187,14 +187,14 @@ final class SourceSql {
 
   private static String parquet(RowSource.Parquet parquet) {
     // The columns are renamed first, since one of them may be called file_index.
-    return "SELECT %s AS load, file_row_number + 1 AS line, %s FROM read_parquet(%s, hive_partitioning = false) AS source(%s)"
+    return "SELECT %s AS load, file_row_number + 1 AS line, %s FROM %s AS source(%s)"
         .formatted(
             load(parquet.parts()),
             each(
                 parquet,
                 i ->
                     "CAST(t" + i + " AS " + DuckDbText.type(parquet.types().get(i)) + ") AS c" + i),
-            files(parquet.parts()),
+            DuckDb.readParquet(parquet.parts().stream().map(RowSource.Part::file)),
             each(parquet, i -> "t" + i));
   }
 

@@ -169,7 +169,7 @@ public final class SparkWork implements AutoCloseable {
     noteOwnWork(
         local.stream().mapToLong(file -> file.toFile().length()).sum(),
         "read %s of Spark's rows, to write them as text, as one file, as rejects or as deletes");
-    return "FROM read_parquet(" + DuckDb.fileList(local.stream()) + ", hive_partitioning = false)";
+    return "FROM " + DuckDb.readParquet(local.stream());
   }
 
   /** The rows of one of DuckDB's queries as a relation with these columns, and their "pos". */

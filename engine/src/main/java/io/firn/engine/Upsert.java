@@ -289,9 +289,9 @@ public final class Upsert implements AutoCloseable {
   }
 
   private String drafts() {
-    return "SELECT *, CAST(file_index AS BIGINT) AS task, file_row_number AS pos FROM read_parquet(%s, hive_partitioning = false) t(%s)"
+    return "SELECT *, CAST(file_index AS BIGINT) AS task, file_row_number AS pos FROM %s t(%s)"
         .formatted(
-            DuckDb.fileList(files.stream().map(NewFile::path)),
+            DuckDb.readParquet(files.stream().map(NewFile::path)),
             drafted.columns().stream().map(Upsert::column).collect(joining(", ")));
   }
 

@@ -115,7 +115,7 @@ final class Workbook {
   /** Programs may leave the styles out. Only they tell a day from a number, so doubt means yes. */
   private static boolean hasStyles(ZipFile zip) throws IOException {
     ZipEntry parts = zip.getEntry("[Content_Types].xml");
-    if (parts == null || zip.stream().anyMatch(part -> part.getName().endsWith("styles.xml"))) {
+    if (parts == null || zip.stream().anyMatch(part -> part.getName().contains("styles"))) {
       return true;
     }
     try (InputStream in = zip.getInputStream(parts)) {

@@ -138,6 +138,31 @@ class DataflowJobTest {
   }
 
   @Test
+  void aTimeIsCopiedUnchangedBetweenTablesOfAnyZone() {
+    firn = new TestFirn(root);
+    String definition =
+        "columns: {instant: timestamptz, clock: timestamp, more: array<timestamptz>}, zone:"
+            + " Europe/Berlin";
+    String from = firn.table(definition);
+    String into = firn.table(definition);
+    // Berlin's clocks skip 02:30 on that day.
+    firn.loadText(
+        from,
+        "jsonl",
+        "{\"instant\": \"2026-03-29T02:30:00Z\", \"clock\": \"2026-07-01 12:00\", \"more\":"
+            + " [\"2026-07-01 12:00\"]}\n");
+    define(
+        "source(allowSchemaDrift: true) ~> s\ns sink() ~> o\n",
+        "sources: {s: {table: %s}}, sinks: {o: {into: %s}}".formatted(from, into));
+
+    output("{}");
+
+    assertThat(firn.rows("SELECT instant, clock, more[1] FROM " + into))
+        .containsExactly(
+            "2026-03-29 02:30:00.000 UTC|2026-07-01 12:00:00.000|2026-07-01 10:00:00.000 UTC");
+  }
+
+  @Test
   void nothingIsWrittenIfAnyAssertionOrSinkFails() throws IOException {
     firn = new TestFirn(root, TestFirn.Route.DIRECT);
     firn.write("src/a.csv", "id\n1\n2\n");

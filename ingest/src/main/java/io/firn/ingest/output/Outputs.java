@@ -6,7 +6,6 @@ import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.project.Destination;
-import io.firn.core.project.RowOperation;
 import io.firn.core.state.StateDatabase;
 import io.firn.engine.Cancellation;
 import io.firn.engine.QueryRun;
@@ -74,18 +73,14 @@ public record Outputs(Loader.Parts parts, StateDatabase state, Publications publ
     }
   }
 
-  /**
-   * Stages rows for a table.
-   *
-   * @param marked whether the last column is the word of each row's {@link RowOperation}
-   */
+  /** Stages rows for a table. */
   public Staged stage(
       Destination table,
       QueryRun run,
       Statement rows,
-      boolean marked,
+      RowOrigin origin,
       Path scratch,
       Cancellation cancellation) {
-    return TableOutput.stage(this, table, run, rows, marked, scratch, cancellation);
+    return TableOutput.stage(this, table, run, rows, origin, scratch, cancellation);
   }
 }

@@ -93,13 +93,11 @@ record TableFit(Optional<LakeTable> table, Layout layout, List<String> added) {
         Lists.transform(extra, Field::name));
   }
 
-  /**
-   * The rows in the table's columns and types.
-   *
-   * @param beyond how many more values the query has at its end, which stay there
-   */
-  Query arrange(Statement rows, int beyond, Destination to) {
+  /** The rows in the table's columns and types. Their marks stay at their ends. */
+  Query arrange(Statement rows, RowOrigin origin, Destination to) {
     TableDefinition definition = layout.definition();
+    ZoneId zone = origin.zoneFor(definition);
+    int beyond = origin.marks();
     List<Expr.Column> given = rows.query().columns();
     Map<String, Expr> values = new HashMap<>();
     for (int i = 0; i < given.size() - beyond; i++) {
@@ -118,7 +116,7 @@ record TableFit(Optional<LakeTable> table, Layout layout, List<String> added) {
             "select it, or set 'missing-columns: \"null\"'");
       }
       row.add(
-          new ExactValues(column.name(), definition.zone())
+          new ExactValues(column.name(), zone)
               .as(values.getOrDefault(column.name(), Exprs.nullOf(column.type())), column.type()));
     }
     row.addAll(given.subList(given.size() - beyond, given.size()));
@@ -129,7 +127,7 @@ record TableFit(Optional<LakeTable> table, Layout layout, List<String> added) {
             outputs.add(
                 new Query.Output(new Expr.Column("new" + outputs.size(), value.type()), value)));
     return new Statement(Query.Select.of(outputs, new Relation.Derived(rows.query())), fields)
-        .storedAs(fields, definition.zone())
+        .storedAs(fields, zone)
         .query();
   }
 

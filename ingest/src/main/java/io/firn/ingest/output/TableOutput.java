@@ -12,7 +12,6 @@ import io.firn.core.error.Words;
 import io.firn.core.project.Destination;
 import io.firn.core.project.Keying;
 import io.firn.core.project.LoadOptions;
-import io.firn.core.project.RowOperation;
 import io.firn.engine.Cancellation;
 import io.firn.engine.QueryRun;
 import io.firn.engine.QueryStats;
@@ -54,27 +53,26 @@ record TableOutput(
     QueryStats stats,
     Cancellation cancellation)
     implements Staged {
-  /**
-   * @param marked whether the last column is the word of each row's {@link RowOperation}
-   */
+
   static TableOutput stage(
       Outputs outputs,
       Destination to,
       QueryRun run,
       Statement rows,
-      boolean marked,
+      RowOrigin origin,
       Path scratch,
       Cancellation cancellation) {
     Loader.Parts parts = outputs.parts();
     TableName name = requireNonNull(to.into());
     try {
-      int beyond = marked ? 1 : 0;
+
       TableFit fit =
           TableFit.of(
               run.tables().table(name),
-              new Statement(rows.query(), rows.result().subList(0, rows.result().size() - beyond)),
+              new Statement(
+                  rows.query(), rows.result().subList(0, rows.result().size() - origin.marks())),
               to);
-      Query arranged = fit.arrange(rows, beyond, to);
+      Query arranged = fit.arrange(rows, origin, to);
       StatementRows writer =
           new StatementRows(
               Workshop.ofStatement(parts.workshop().on(run.spark()), name, scratch), fit.layout());

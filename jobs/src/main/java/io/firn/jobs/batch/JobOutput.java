@@ -17,6 +17,7 @@ import io.firn.ingest.ledger.Deed;
 import io.firn.ingest.output.Delivered;
 import io.firn.ingest.output.FileOutput;
 import io.firn.ingest.output.Outputs;
+import io.firn.ingest.output.RowOrigin;
 import io.firn.ingest.output.Staged;
 import io.firn.sql.query.Session;
 import io.firn.sql.query.Statement;
@@ -59,7 +60,8 @@ public record JobOutput(Workers.Parts parts, Attempt attempt, Destination to, St
                 .loading()
                 .workshop()
                 .queries()
-                .within(request, run -> stage(run, rows.apply(run), scratch.path()))) {
+                .within(
+                    request, run -> stage(run, rows.apply(run), RowOrigin.QUERY, scratch.path()))) {
       return publish(staged, memos);
     }
   }
@@ -100,16 +102,10 @@ public record JobOutput(Workers.Parts parts, Attempt attempt, Destination to, St
    *
    * @param scratch an empty folder that the run may write, and that stays until they are published
    */
-  public Staged stage(QueryRun run, Statement rows, Path scratch) {
-    return stage(run, rows, false, scratch);
-  }
-
-  /**
-   * The same for an upsert whose last column says of each row: insert, update (or else insert) or
-   * delete.
-   */
-  public Staged stageMarked(QueryRun run, Statement rows, Path scratch) {
-    return stage(run, rows, true, scratch);
+  public Staged stage(QueryRun run, Statement rows, RowOrigin origin, Path scratch) {
+    return to.into() == null
+        ? parts.outputs().stage(files(), run, rows, scratch, attempt.cancellation())
+        : parts.outputs().stage(to, run, rows, origin, scratch, attempt.cancellation());
   }
 
   public Delivered publish(Staged staged, Map<String, String> memos) throws IOException {
@@ -117,12 +113,6 @@ public record JobOutput(Workers.Parts parts, Attempt attempt, Destination to, St
     attempt.log().accept(done.sentence());
     done.notes().forEach(attempt.log());
     return done;
-  }
-
-  private Staged stage(QueryRun run, Statement rows, boolean marked, Path scratch) {
-    return to.into() == null
-        ? parts.outputs().stage(files(), run, rows, scratch, attempt.cancellation())
-        : parts.outputs().stage(to, run, rows, marked, scratch, attempt.cancellation());
   }
 
   /**

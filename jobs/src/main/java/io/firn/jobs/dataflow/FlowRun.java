@@ -20,6 +20,7 @@ import io.firn.dataflow.script.FlowScript;
 import io.firn.engine.QueryRun;
 import io.firn.ingest.ledger.Deed;
 import io.firn.ingest.output.Delivered;
+import io.firn.ingest.output.RowOrigin;
 import io.firn.ingest.output.Staged;
 import io.firn.jobs.batch.Attempt;
 import io.firn.jobs.batch.JobOutput;
@@ -145,7 +146,10 @@ final class FlowRun implements AutoCloseable {
             new Ready(
                 output,
                 output.stage(
-                    run, failed.rows(attempt.run()), Files.createTempDirectory(folder, "tagged"))));
+                    run,
+                    failed.rows(attempt.run()),
+                    RowOrigin.FLOW,
+                    Files.createTempDirectory(folder, "tagged"))));
       }
     }
     for (SinkTarget target : targets) {

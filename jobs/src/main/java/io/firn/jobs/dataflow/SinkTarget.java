@@ -29,6 +29,7 @@ import io.firn.engine.CsvStyle;
 import io.firn.engine.QueryRun;
 import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.output.FileOutput;
+import io.firn.ingest.output.RowOrigin;
 import io.firn.ingest.output.Staged;
 import io.firn.jobs.batch.JobOutput;
 import io.firn.sql.query.Statement;
@@ -112,11 +113,12 @@ record SinkTarget(FlowSink sink, Destination destination, CsvStyle style) {
               output.attempt().cancellation());
     }
     if (!sink.changesByKey()) {
-      return output.stage(run, rows, scratch);
+      return output.stage(run, rows, RowOrigin.FLOW, scratch);
     }
     List<Field> marked =
         Stream.concat(sink.columns().stream(), Stream.of(new Field("action", STRING))).toList();
-    return output.stageMarked(run, new Statement(sink.rows(), marked), scratch);
+    return output.stage(
+        run, new Statement(sink.rows(), marked), RowOrigin.FLOW_OF_CHANGES, scratch);
   }
 
   /** Adds the settings of files, and says whether they are one. */

@@ -594,6 +594,47 @@ class StreamsTest {
             "NOT_ROUTED|give the table a 'key', or name one here with 'key' (--key)");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "timestamp, timestamp",
+    "timestamp, timestamptz",
+    "timestamptz, timestamp",
+    "timestamptz, timestamptz"
+  })
+  void aQueryThatPassesATimeOnDoesNotChangeIt(String read, String stored) {
+    rig.apply(
+        """
+        tables: {db.t: {columns: {at: %s}, zone: Europe/Berlin}}
+        streams: {s: {into: db.t, epoch-unit: s, columns: {at: %s}, select: SELECT * FROM records}}
+        """
+            .formatted(stored, read));
+    put(
+        "{\"at\":\"2026-07-01T10:00:00Z\"}",
+        "{\"at\":1782900000}",
+        "{\"at\":\"2026-07-01 12:00:00\"}");
+
+    assertCounts(3, 0, 3, 0, 0);
+    assertThat(rig.firn.rows("SELECT DISTINCT * FROM db.t"))
+        .containsExactly(
+            stored.equals("timestamp") ? "2026-07-01 12:00:00.000" : "2026-07-01 10:00:00.000 UTC");
+  }
+
+  @Test
+  void aQueryOnTimesWaitsWhileItsTablesDifferInZone() {
+    String project =
+        """
+        tables: {db.t: {columns: {at: timestamp}, zone: Europe/Berlin}, db.u: {columns: {at: timestamp}, zone: %s}}
+        streams: {s: {into: [db.t, db.u], route: '"t"', columns: {at: timestamp}, select: SELECT * FROM records}}
+        """;
+    rig.apply(project.formatted("UTC"));
+    put("{\"at\":\"2026-07-01T10:00:00Z\"}");
+    assertThatThrownBy(() -> streamer().flush("s")).hasMessageContaining("different zones");
+
+    rig.apply(project.formatted("Europe/Berlin"));
+    assertCounts(1, 0, 1, 0, 0);
+    assertThat(rig.firn.rows("SELECT * FROM db.t")).containsExactly("2026-07-01 12:00:00.000");
+  }
+
   @Test
   void aQueryShapesEachBatchAndLosesNoDigit() {
     rig.apply(

@@ -131,6 +131,11 @@ public record TableDefinition(
         Map.of(), List.of(), List.of(), null, ZoneId.of("UTC"), false, List.of(), null);
   }
 
+  public TableDefinition in(ZoneId other) {
+    return new TableDefinition(
+        columns, partitionBy, key, orderBy, other, trace, checks, expectEvery);
+  }
+
   public TableDefinition partitionedBy(List<Partitioning> fields) {
     return new TableDefinition(columns, fields, key, orderBy, zone, trace, checks, expectEvery);
   }

@@ -3,16 +3,21 @@ package io.firn.ingest.stream;
 import io.firn.core.TableName;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
 import io.firn.core.error.Words;
 import io.firn.core.project.LoadOptions;
 import io.firn.core.project.RowOperation;
 import io.firn.core.project.StreamDefinition;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.state.Scratch;
+import io.firn.core.type.DataType;
 import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.RecordReader;
 import io.firn.lake.LakeTable;
 import java.io.IOException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -107,7 +112,12 @@ final class Pipeline {
       try (Scratch.Folder folder = parts.loading().scratch().newFolder()) {
         records =
             new SelectTransform(
-                    stream, parts.loading().workshop(), folder.path(), packing, patience)
+                    stream,
+                    zoneOfRecords(),
+                    parts.loading().workshop(),
+                    folder.path(),
+                    packing,
+                    patience)
                 .apply(
                     objectsOf(
                         records,
@@ -119,6 +129,31 @@ final class Pipeline {
       records = objectsOf(records, splitter, (record, line) -> true);
     }
     records.forEach(this::pack);
+  }
+
+  /** A query must see times as the tables would take them, or passing one on would change it. */
+  private ZoneId zoneOfRecords() {
+    List<ZoneId> zones =
+        stream.into().stream()
+            .map(table -> tables.computeIfAbsent(table, parts.loading().lake()::find))
+            .map(
+                table ->
+                    table
+                        .map(found -> found.layout().definition().zone().normalized())
+                        .orElse(ZoneOffset.UTC))
+            .distinct()
+            .toList();
+    if (zones.size() > 1
+        && stream.records().fields().stream()
+            .flatMap(column -> column.type().leaves())
+            .anyMatch(DataType::isTime)) {
+      throw new FirnException(
+          Code.BAD_DEFINITION,
+          Place.of("stream " + name),
+          "its tables have different zones, so its 'select' has none to read times in",
+          "give the tables one 'zone', or declare those 'columns' as strings");
+    }
+    return zones.get(0);
   }
 
   private List<StreamRecord> objectsOf(

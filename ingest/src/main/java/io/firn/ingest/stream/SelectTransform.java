@@ -27,6 +27,7 @@ import io.firn.lake.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +36,7 @@ import java.util.stream.Collectors;
 /** Gives records the stream's {@code columns} by the usual rules, and runs its query on them. */
 record SelectTransform(
     StreamDefinition stream,
+    ZoneId zone,
     Workshop.Parts parts,
     Path folder,
     Sidings sidings,
@@ -54,7 +56,7 @@ record SelectTransform(
   }
 
   private void select(List<StreamRecord> records, List<StreamRecord> all) throws IOException {
-    Layout layout = Layout.of(stream.records());
+    Layout layout = Layout.of(stream.records().in(zone));
     List<StreamRecord> rows = new ArrayList<>();
     Written written;
     try {

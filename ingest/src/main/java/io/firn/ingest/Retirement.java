@@ -5,6 +5,8 @@ import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.project.LoadOptions;
+import io.firn.core.project.Partitioning;
+import io.firn.core.project.TableDefinition;
 import io.firn.engine.Engine;
 import io.firn.engine.RowObserver;
 import io.firn.engine.RowRemoval;
@@ -19,6 +21,9 @@ import io.firn.lake.LakeTable;
 import io.firn.lake.NewFile;
 import io.firn.lake.Premise;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +34,7 @@ import java.util.function.Supplier;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 
 /**
  * The earlier loads that one commit takes out of a table or brings back, and the changes to its
@@ -98,6 +104,9 @@ public final class Retirement {
           "some of its rows were partitioned another way, so partitions cannot be overwritten",
           "use 'overwrite-scope: table'");
     }
+    if (!all) {
+      requireLocalPartitions(table);
+    }
     List<FileScanTask> dropped = all ? live : table.planPartitionsOf(files);
     overwritten =
         Changes.of(List.of(), dropped)
@@ -114,6 +123,35 @@ public final class Retirement {
                         && Objects.equals(lost.get(load.id()), load.rows().loaded())))
         .forEach(load -> outcomes.put(load.id(), Outcome.OVERWRITTEN));
     return overwritten;
+  }
+
+  /** Iceberg cuts instants into periods in UTC, so one local day's rows would replace another's. */
+  private static void requireLocalPartitions(LakeTable table) {
+    TableDefinition definition = table.layout().definition();
+    ZoneRules clocks = definition.zone().getRules();
+    for (Partitioning field : definition.partitionBy()) {
+      boolean isCutElsewhere =
+          switch (field.transform()) {
+            case YEAR, MONTH, DAY -> !clocks.equals(ZoneOffset.UTC.getRules());
+            case HOUR -> clocks.getStandardOffset(Instant.MAX).getTotalSeconds() % 3600 != 0;
+            default -> false;
+          };
+      if (isCutElsewhere
+          && Types.TimestampType.withZone()
+              .equals(table.layout().schema().findType(field.column()))) {
+        throw new FirnException(
+            Code.WOULD_LOSE_DATA,
+            Place.of(table.name()),
+            "its partitions by "
+                + field
+                + " begin and end in UTC, so replacing them would take out rows of another "
+                + field.transform().word()
+                + " in "
+                + definition.zone(),
+            "partition by a date or a timestamp, which is local; set the table's 'zone' to UTC; or"
+                + " use 'overwrite-scope: table'");
+      }
+    }
   }
 
   public Map<Long, Outcome> outcomes() {

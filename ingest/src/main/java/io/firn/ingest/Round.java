@@ -191,15 +191,30 @@ final class Round {
                   "it was not loaded, because an overwrite needs all of its files",
                   "mend the others, and load them together again"));
     }
-    return written.files().isEmpty() && !request.options().allowEmpty()
-        ? Optional.of(
-            load ->
-                new Problem(
-                    Code.BAD_FILE,
-                    place.apply(load),
-                    "the overwrite has no rows, and would only take rows away",
-                    "set 'allow-empty' (--allow-empty) if that is meant"))
-        : Optional.empty();
+    if (!written.files().isEmpty() || request.options().allowEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Problem> bad =
+        written.results().values().stream()
+            .flatMap(result -> result.firstReject().stream())
+            .findFirst();
+
+    return Optional.of(
+        load ->
+            bad.map(
+                    row ->
+                        new Problem(
+                            Code.BAD_FILE,
+                            row.place(),
+                            "the overwrite has only bad rows: " + row.cause(),
+                            row.fix()))
+                .orElseGet(
+                    () ->
+                        new Problem(
+                            Code.BAD_FILE,
+                            place.apply(load),
+                            "the overwrite has no rows, and would only take rows away",
+                            "set 'allow-empty' (--allow-empty) if that is meant")));
   }
 
   private Result finish(List<DataReader> readers, Workshop.Batch batch) throws IOException {

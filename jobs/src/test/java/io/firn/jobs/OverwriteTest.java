@@ -14,6 +14,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OverwriteTest {
   private static final String OVERWRITE = "mode=overwrite";
@@ -97,12 +99,43 @@ class OverwriteTest {
 
     assertThat(half.problems()).hasSize(2);
     assertThat(firn.refusal(table, empty, OVERWRITE).fix()).contains("allow-empty");
-    assertThat(firn.refusal(table, "csv", "id,part\nx,a\n", OVERWRITE, "on-bad-row=reject").fix())
-        .contains("allow-empty");
+    assertThat(firn.refusal(table, "csv", "id,part\nx,a\n", OVERWRITE, "on-bad-row=reject").cause())
+        .contains("only bad rows", "'x'");
     assertThat(ids()).containsExactly("1", "2");
 
     firn.load(table, empty, OVERWRITE, "allow-empty=true");
     assertThat(ids()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Europe/Berlin, timestamptz, day, true",
+    "Europe/London, timestamptz, month, true",
+    "Asia/Kolkata, timestamptz, hour, true",
+    "Europe/Berlin, timestamptz, hour, false",
+    "Europe/Berlin, timestamp, day, false",
+    "UTC, timestamptz, day, false",
+    "Etc/UTC, timestamptz, day, false"
+  })
+  void oneLocalPeriodNeverReplacesAnother(
+      String zone, String type, String period, boolean isRefused) {
+    table =
+        firn.table(
+            "columns: {id: int, at: %s}, zone: %s, partition-by: ['%s(at)']"
+                .formatted(type, zone, period));
+    firn.loadText(table, "csv", "id,at\n1,2026-06-30 23:45\n");
+    Path next = firn.write("next.csv", "id,at\n2,2026-07-01 00:15\n");
+
+    if (isRefused) {
+      assertThatThrownBy(() -> firn.load(table, next, OVERWRITE))
+          .hasMessageContaining("begin and end in UTC");
+      assertThat(ids()).containsExactly("1");
+    } else {
+      firn.load(table, next, OVERWRITE);
+      assertThat(ids()).containsExactly("1", "2");
+    }
+    firn.loadText(table, "csv", "id,at\n3,\n", OVERWRITE, "overwrite-scope=table");
+    assertThat(ids()).containsExactly("3");
   }
 
   @Test

@@ -168,6 +168,29 @@ class EraseTest {
   }
 
   @Test
+  void aNameIsFoundInLatin1AndOtherEncodingsAreNamed() {
+    world.firn.apply(
+        "tables: {db.t: {columns: {id: int, who: string}}}\nstreams: {s: {into: db.t}}");
+    world
+        .firn
+        .firn
+        .streamer()
+        .put(
+            "s",
+            List.of(
+                "{\"who\": \"Bjørn Å\"}".getBytes(ISO_8859_1),
+                "{\"who\": \"José\"}".getBytes(ISO_8859_1)),
+            null);
+
+    Erasure done = erase("who = 'Bjørn Å'", false);
+
+    assertThat(done.parts())
+        .extracting(part -> part.table() + " " + part.rows())
+        .containsExactly("db.t 0", "db.t_rejects 1");
+    assertThat(done.notes()).singleElement().asString().contains("1 reject", "not UTF-8");
+  }
+
+  @Test
   void theSourcesOfRowsThatWereDeletedEarlierAreNamed() {
     world.declare("").append(2);
     world.firn.rows("DELETE FROM db.t WHERE id = 15");

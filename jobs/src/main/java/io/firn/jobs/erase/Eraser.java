@@ -1,5 +1,6 @@
 package io.firn.jobs.erase;
 
+import com.google.common.base.CharMatcher;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.error.Words;
@@ -157,7 +158,11 @@ public record Eraser(Parts parts) {
               + " queries are not searched for that part");
     }
     for (TableName rejects : rejects(name)) {
-      String opaque = "original IS NULL OR original LIKE 'H4sI%'";
+      String opaque =
+          "original IS NULL OR original LIKE 'H4sI%'"
+              + (mentions.values().stream().allMatch(CharMatcher.ascii()::matchesAllOf)
+                  ? ""
+                  : " OR reason LIKE '%" + Rejects.AS_BASE64 + "'");
       long count =
           parts
               .queries()
@@ -173,7 +178,8 @@ public record Eraser(Parts parts) {
             Words.count(count, "reject")
                 + " in "
                 + rejects
-                + " cannot be searched, being compressed or kept in a file; find them with: "
+                + " cannot be searched, being compressed, not UTF-8 or kept in a file; find them"
+                + " with: "
                 + opaque);
       }
     }

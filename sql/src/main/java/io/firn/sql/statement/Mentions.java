@@ -39,6 +39,9 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
   private static final Map<String, String> SPELLINGS =
       Map.of("\n", "|\\\\n", "\r", "|\\\\r", "\t", "|\\\\t", "'", "|''");
 
+  /** What is left of an accented letter in Latin-1, once its bytes are read as UTF-8. */
+  private static final String UNREADABLE = "|\\x{fffd}";
+
   /** Reads a condition on a table's columns, or refuses it with its place. */
   public static Mentions of(String condition, List<Field> columns, Instant now) {
     Map<String, Expr> row = new LinkedHashMap<>();
@@ -147,7 +150,8 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
                         .formatted(
                             letter.codePointAt(0),
                             letter.chars().mapToObj("\\\\u%04x"::formatted).collect(joining()),
-                            SPELLINGS.getOrDefault(letter, "")))
+                            SPELLINGS.getOrDefault(
+                                letter, letter.matches("[\\xa0-\\xff]") ? UNREADABLE : "")))
         .collect(joining());
   }
 }

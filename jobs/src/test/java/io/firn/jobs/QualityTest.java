@@ -139,6 +139,7 @@ class QualityTest {
           RowCount > avg(last(3)) => earlier loads
           IsComplete "totl" => did you mean 'total'
           ColumnValues "id" > => where it needs a number
+          ColumnValues "id" in [''a''] => double quotes
           Mean "code" > 1 => a number is expected
           RowCount > 1 where "idd = 1" => no column 'idd'
           RowCount > 1 where "EXISTS (SELECT 1 FROM db.other)" => in the rule

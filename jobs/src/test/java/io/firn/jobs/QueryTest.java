@@ -141,6 +141,7 @@ class QueryTest {
           SELECT from_base('zz', 10) => QUERY_FAILED => not a number: "zz"
           SELECT json_extract('{}', '$..a') => BAD_SQL => without wildcards
           SELECT regexp_like(lpad('', 40, 'a'), '(?=a)(.*a){20}b') => QUERY_FAILED => backtracks too much
+          SELECT * FROM shop.orders FOR TIMESTAMP AS OF '2031-01-01' => BAD_SQL => write it as TIMESTAMP
           SELECT lpad('a', 1, 2) => BAD_SQL => call it as lpad(varchar, bigint, varchar)
           SELECT sequence(1, 99999999999) => QUERY_FAILED => at most 10,000
           SELECT CAST(REAL '1e30' AS bigint) => QUERY_FAILED => out of range

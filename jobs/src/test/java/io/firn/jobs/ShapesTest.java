@@ -76,6 +76,7 @@ class ShapesTest {
           id,total/1,2/id,total/3,4 => header is repeated
           id,total/#,kg/1,2/3,4 => units
           id,name,total/1,a,2/2,b,3/Total,,5 => totals
+          name,total/a,2/b,3/TOTAL,5 => totals
           name/Smith, Ann/Doe, Bo => 'header-line'
           id,name/1,"a" "b" => quote
           """)
@@ -107,6 +108,21 @@ class ShapesTest {
         .extracting(Field::name)
         .containsExactly("id", "column_3", "name");
     assertThat(firn.rows("SELECT * FROM db.a WHERE id = 2")).containsExactly("2|late|b");
+  }
+
+  @Test
+  void aTotalThatOtherRowsHaveTooIsData() {
+    firn.loadText("db.fresh", "csv", "sex,n\nmale,1\ntotal,1\nfemale,2\ntotal,2\n");
+    assertThat(firn.rows("SELECT count(*) FROM db.fresh")).containsExactly("4");
+  }
+
+  @Test
+  void theFormatThatIsSuggestedForADateReadsIt() {
+    String table = firn.table("columns: {day: date}");
+    Path file = firn.write("short.csv", "day\n14.02.26\n");
+    assertThat(firn.refusal(table, file).fix()).contains("--date-format dd.MM.yy or");
+    firn.load(table, file, "date-format=dd.MM.yy");
+    assertThat(firn.rows("SELECT day FROM " + table)).containsExactly("2026-02-14");
   }
 
   @Test

@@ -214,6 +214,8 @@ final class DqdlParser {
             + (peek().isEmpty() ? "nothing" : Words.quote(peek()))
             + " where it needs "
             + wanted,
-        "write it in DQDL, such as: ColumnValues \"total\" >= 0");
+        peek().equals("'")
+            ? "put text in double quotes"
+            : "write it in DQDL, such as: ColumnValues \"total\" >= 0");
   }
 }

@@ -159,7 +159,8 @@ final class BadValues {
                   + " is unclear as a value of type "
                   + type
                   + ": its column does not settle the order of day, month and year",
-              "set 'date-format', such as --date-format dd/MM/yyyy or --date-format MM/dd/yyyy"));
+              "set 'date-format', such as --date-format %s or --date-format %s"
+                  .formatted(formatOf(value, "dd", "MM"), formatOf(value, "MM", "dd"))));
     }
     return type.isTime()
             && value.matches("-?[0-9]{5,}(\\.[0-9]+)?")
@@ -306,5 +307,11 @@ final class BadValues {
     Expr source = text(value);
     return engine.holds(
         ValueRules.isLost(source, ValueRules.convert(source, type, Spelling.plain(table.zone()))));
+  }
+
+  /** A format with the marks and the length of year that a date has. */
+  private static String formatOf(String date, String first, String second) {
+    return date.replaceFirst("[0-9]+(.)[0-9]+(.)([0-9]+).*", first + "$1" + second + "$2$3")
+        .replaceAll("[0-9]", "y");
   }
 }

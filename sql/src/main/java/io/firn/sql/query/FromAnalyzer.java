@@ -140,6 +140,12 @@ record FromAnalyzer(QueryAnalyzer queries, Scope scope) {
   private Expr asOf(QueryPeriod period) {
     Expr value = constant(period.getEnd().orElseThrow());
     if (period.getRangeType() == QueryPeriod.RangeType.TIMESTAMP) {
+      if (value.type() == STRING) {
+        throw Refusals.wrong(
+            period.getEnd().orElseThrow(),
+            "a time is expected here, not text",
+            "write it as TIMESTAMP '2024-01-31 10:00:00'");
+      }
       return Coercion.to(TIMESTAMPTZ, Comparisons.key(value));
     }
     return value.type() == STRING ? value : Coercion.to(BIGINT, value);

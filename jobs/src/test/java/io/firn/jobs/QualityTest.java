@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class QualityTest {
   private static final String COLUMNS =
@@ -156,5 +157,23 @@ class QualityTest {
                         + rule
                         + "'\n"))
         .hasMessageContainingAll("firn.yaml:7", message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Mean \"v\" < 5",
+        "Sum \"v\" = 0",
+        "StandardDeviation \"v\" < 5",
+        "Variance \"v\" < 5",
+        "ColumnCorrelation \"v\" \"id\" < 0"
+      })
+  void aValueThatIsNotFiniteBreaksARuleThatNoValuesKeep(String rule) {
+    String table = firn.table("columns: {id: int, v: double}, checks: ['" + rule + "']");
+    for (String odd : List.of("NaN", "Infinity")) {
+      assertThat(firn.refusal(table, "csv", "id,v\n1,1000\n2," + odd + "\n3,3000\n").cause())
+          .contains("is broken: it measures");
+    }
+    assertThat(firn.loadText(table, "csv", "id,v\n1,\n2,\n").rows()).isEqualTo(2);
   }
 }

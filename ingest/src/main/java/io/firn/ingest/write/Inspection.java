@@ -77,9 +77,12 @@ final class Inspection {
                 measure.sql() + (measure.isPerLoad() ? "" : " of " + load),
                 unused -> run(single, measure, load, asOne))
             .get(load);
-    // A mean or a share of no values is not a number, and breaks no rule.
+    if (value != null && value.asText().matches("NaN|-?Infinity")) {
+      return List.of("the rule " + single.text() + " is broken: it measures " + value.asText());
+    }
+    // A mean or a share of no values is null, and breaks no rule.
     Optional<BigDecimal> number =
-        value == null || value.isNull() || value.asText().matches("NaN|-?Infinity")
+        value == null || value.isNull()
             ? measure.ofNoRows()
             : Optional.of(new BigDecimal(value.asText()));
     if (number.isEmpty() && single.type() == RuleType.CUSTOM_SQL) {

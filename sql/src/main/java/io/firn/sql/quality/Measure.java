@@ -66,14 +66,14 @@ public record Measure(
           case COMPLETENESS -> ofFirst.apply(share("%s IS NOT NULL"));
           case IS_UNIQUE, UNIQUENESS ->
               overKeys(
-                  "count_if(n = 1 AND NOT absent) * 1.0 / sum(if(absent, 0, n))",
+                  "count_if(n = 1 AND NOT absent) * 1.0 / nullif(sum(if(absent, 0, n)), 0)",
                   columns.get(),
                   rows);
           case IS_PRIMARY_KEY ->
               overKeys("count_if(n = 1 AND NOT partial) * 1.0 / sum(n)", columns.get(), rows);
           case UNIQUE_VALUE_RATIO ->
               overKeys(
-                  "count_if(n = 1 AND NOT absent) * 1.0 / count_if(NOT absent)",
+                  "count_if(n = 1 AND NOT absent) * 1.0 / nullif(count_if(NOT absent), 0)",
                   columns.get(),
                   rows);
           case DISTINCT_VALUES_COUNT -> ofFirst.apply("count(DISTINCT %s)");
@@ -113,7 +113,7 @@ public record Measure(
   }
 
   private static String share(String condition) {
-    return "count_if(" + condition + ") * 1.0 / count(*)";
+    return "count_if(" + condition + ") * 1.0 / nullif(count(*), 0)";
   }
 
   /**
@@ -134,7 +134,7 @@ public record Measure(
   private static String correlation(String first, String second) {
     String x = "var_pop(if(%2$s IS NOT NULL, %1$s))".formatted(first, second);
     String y = "var_pop(if(%1$s IS NOT NULL, %2$s))".formatted(first, second);
-    return "round((var_pop(CAST(%s AS double) + %s) - %s - %s) / (2 * sqrt(%3$s * %4$s)), 12)"
+    return "round((var_pop(CAST(%s AS double) + %s) - %s - %s) / nullif(2 * sqrt(%3$s * %4$s), 0), 12)"
         .formatted(first, second, x, y);
   }
 

@@ -27,6 +27,7 @@ import io.firn.ingest.write.Workshop;
 import io.firn.ingest.write.Written;
 import io.firn.lake.LakeTable;
 import io.firn.lake.NewFile;
+import io.firn.sql.convert.Spelling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -34,10 +35,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.apache.iceberg.FileScanTask;
@@ -59,6 +62,9 @@ final class Replayer {
 
   /** The lines of the rejects that are to be loaded again, by their load. */
   private final Map<Long, List<Long>> lines = new LinkedHashMap<>();
+
+  /** The loads with a reject that has a key by a name that its column has since lost. */
+  private final Set<Long> outdated = new HashSet<>();
 
   private long loaded;
   private long superseded;
@@ -151,9 +157,13 @@ final class Replayer {
   }
 
   /** A record does what it did when it came, whatever its job's mode is now. */
-  private static LoadOptions optionsOf(
+  private LoadOptions optionsOf(
       Load load, Reading reading, BiFunction<Load, LoadOptions, LoadOptions> optionsNow) {
     LoadOptions then = Binder.defaults(LoadOptions.class).with(reading.options());
+    if (reading.custom() == Spelling.Custom.RECORDS && outdated.contains(load.id())) {
+      // The stream kept only the keys that were unknown then, so ignoring this one would lose it.
+      then = then.with(ExactJson.object().put("new-columns", "fail"));
+    }
     return optionsNow
         .apply(load, then)
         .with(
@@ -177,6 +187,7 @@ final class Replayer {
 
   /** Writes each load's rejected text to a file, and notes its lines. */
   private void fetch(TableName rejects, @Nullable LakeTable table) throws IOException {
+    FormerNames former = table == null ? new FormerNames(Set.of()) : FormerNames.of(table);
     try (Closer files = Closer.create()) {
       AtomicReference<Writer> current = new AtomicReference<>(Writer.nullWriter());
       files.register(() -> requireNonNull(current.get()).close());
@@ -200,6 +211,9 @@ final class Replayer {
                           ? 1
                           : 0;
                   return;
+                }
+                if (former.areKeysIn(row.get(2).asText())) {
+                  outdated.add(load);
                 }
                 try {
                   if (!lines.containsKey(load)) {

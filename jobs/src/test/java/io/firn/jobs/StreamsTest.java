@@ -171,6 +171,24 @@ class StreamsTest {
   }
 
   @Test
+  void aRejectStaysWhileItsKeyHasTheFormerNameOfAColumn() {
+    String project = "tables: {db.t: {columns: {id: int, %s}}\nstreams: {s: {into: db.t}}";
+    rig.apply(project.formatted("amount: int}"));
+    deliver("{\"id\":1,\"Amount\":3000000000}");
+    rig.apply(project.formatted("total: bigint}, renamed-columns: {amount: total}"));
+
+    assertThat(replay().stillRejected()).isEqualTo(1);
+    assertThat(rig.firn.rows("SELECT reason FROM db.t_rejects"))
+        .singleElement()
+        .asString()
+        .contains("'Amount'");
+
+    rig.apply(project.formatted("total: {type: bigint, aliases: [amount]}}"));
+    assertThat(replay().loaded()).isEqualTo(1);
+    assertThat(rig.firn.rows("SELECT * FROM db.t")).containsExactly("1|3000000000");
+  }
+
+  @Test
   void aSumsRejectsAreNotReplayedByTheKeyOfABatchThatHadNone() {
     stream("mode: upsert, key: [id]");
     deliver("{\"id\":5}");

@@ -191,6 +191,21 @@ class EraseTest {
   }
 
   @Test
+  void aValueIsFoundThoughJsonEscapesItsLetters() {
+    world.firn.apply(
+        "tables: {db.t: {columns: {id: int, who: string}}}\nstreams: {s: {into: db.t}}");
+    world
+        .firn
+        .firn
+        .streamer()
+        .put("s", List.of("{\"who\": \"\\u004B42\", \"id\": \"x\"}".getBytes(UTF_8)), null);
+
+    assertThat(erase("who = 'K42'", false).parts())
+        .extracting(Erasure.Part::rows)
+        .containsExactly(0L, 1L);
+  }
+
+  @Test
   void theSourcesOfRowsThatWereDeletedEarlierAreNamed() {
     world.declare("").append(2);
     world.firn.rows("DELETE FROM db.t WHERE id = 15");

@@ -145,7 +145,7 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
         .map(
             letter ->
                 letter.matches("[a-zA-Z0-9]")
-                    ? letter
+                    ? "(?:%s|(?i:\\\\u%04x))".formatted(letter, letter.codePointAt(0))
                     : "(?:[\\\\\"]?\\x{%x}|(?i:%s)%s)"
                         .formatted(
                             letter.codePointAt(0),

@@ -54,6 +54,8 @@ final class DuckDb implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("enable_external_file_cache", "false");
+    // It stores nothing that a fault could damage, and one odd file must not stop all later loads.
+    settings.setProperty("disable_database_invalidation", "true");
     // All files are local. Threads that read ahead cost more to start and wait for than they save.
     settings.setProperty("async_threads", "0");
     settings.setProperty("read_ahead_depth", "0");

@@ -3,19 +3,12 @@ package io.firn.jobs;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.primitives.Bytes;
-import com.google.common.primitives.Ints;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Statistics;
-import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -37,7 +30,10 @@ class NanBoundsTest {
         rig.firn.parquet(
             "plain.parquet",
             "SELECT unnest([1, 2, 3]) AS id, unnest(['1', 'nan', '1']::DOUBLE[]) AS v");
-    file = rig.firn.write("lake/in/a.parquet", boundedByOne(Files.readAllBytes(plain)));
+    file =
+        rig.firn.write(
+            "lake/in/a.parquet",
+            Files.readAllBytes(Footers.change(plain, NanBoundsTest::boundByOne)));
     rig.apply(
         """
         stores: {lake: {url: lake}}
@@ -49,11 +45,7 @@ class NanBoundsTest {
     assertThat(rig.run("crawl", "{}").run().failure()).isNull();
   }
 
-  private static byte[] boundedByOne(byte[] parquet) throws IOException {
-    int end = parquet.length - 8;
-    int start = end - ByteBuffer.wrap(parquet).order(LITTLE_ENDIAN).getInt(end);
-    FileMetaData footer =
-        Util.readFileMetaData(new ByteArrayInputStream(parquet, start, end - start));
+  private static void boundByOne(FileMetaData footer) {
     byte[] one = ByteBuffer.allocate(Double.BYTES).order(LITTLE_ENDIAN).putDouble(1).array();
     footer
         .getRow_groups()
@@ -63,13 +55,6 @@ class NanBoundsTest {
         .getMeta_data()
         .setStatistics(new Statistics().setNull_count(0).setMin_value(one).setMax_value(one));
     footer.setCreated_by("parquet-cpp-arrow version 25.0.1");
-    ByteArrayOutputStream changed = new ByteArrayOutputStream();
-    Util.writeFileMetaData(footer, changed);
-    return Bytes.concat(
-        Arrays.copyOf(parquet, start),
-        changed.toByteArray(),
-        Ints.toByteArray(Integer.reverseBytes(changed.size())),
-        Arrays.copyOf(parquet, 4));
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.firn.jobs;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.firn.core.error.Code;
@@ -10,10 +11,14 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.NullType;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ParquetTest {
   @AutoClose TestFirn firn;
@@ -129,5 +134,52 @@ class ParquetTest {
         .containsExactly(Code.BAD_FILE, Code.BAD_FILE);
     assertThat(firn.rows("SELECT _load, count(*) FROM " + table + " GROUP BY 1 ORDER BY 1"))
         .containsExactly("3|1000", "4|1");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "1::BIGINT | 2.5::DOUBLE | k double",
+        "1.5::DECIMAL(2,1) | 123.456::DECIMAL(6,3) | k decimal(6,3)"
+      })
+  void aNewColumnHoldsTheValuesOfAllFiles(String first, String second, String column)
+      throws Exception {
+    Receipt receipt =
+        firn.load(
+            "db.both",
+            List.of(
+                firn.parquet("0.parquet", "SELECT " + first + " AS k"),
+                firn.parquet("1.parquet", "SELECT " + second + " AS k")));
+    assertThat(receipt.rows()).isEqualTo(2);
+    assertThat(firn.columnsOf("db.both")).isEqualTo(column);
+  }
+
+  @Test
+  void aColumnOfTheNullTypeLeavesItsTypeToOtherFiles() throws Exception {
+    Path nulls = firn.parquet("0.parquet", "SELECT NULL::INT AS k");
+    Footers.change(
+        nulls,
+        footer ->
+            footer
+                .getSchema()
+                .get(1)
+                .setConverted_type(null)
+                .setLogicalType(LogicalType.UNKNOWN(new NullType())));
+    firn.load("db.both", List.of(nulls, firn.parquet("1.parquet", "SELECT unnest([9, 10]) AS k")));
+    assertThat(firn.rows("SELECT max(k), count(*) FROM db.both")).containsExactly("10|3");
+  }
+
+  @Test
+  void aFileThatBreaksTheEngineHoldsUpNoOther() throws Exception {
+    // DuckDB writes no map with a key twice, so the file's second key is changed afterwards.
+    Path file =
+        firn.parquet(
+            "twice.parquet", "SELECT MAP {'first': 1::TINYINT, 'other': 2::TINYINT}  AS m");
+    Files.writeString(
+        file, Files.readString(file, ISO_8859_1).replace("other", "first"), ISO_8859_1);
+
+    assertThat(firn.refusal("db.twice", file).cause()).contains("keys must be unique");
+    assertThat(firn.loadText("db.next", "csv", "id\n1\n").rows()).isEqualTo(1);
   }
 }

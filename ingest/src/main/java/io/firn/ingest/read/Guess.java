@@ -100,7 +100,7 @@ public final class Guess {
     } else if (type instanceof ArrayType array) {
       guess.sorts.add(Sort.LIST);
       guess.element = declared(array.element());
-    } else {
+    } else if (type != UNKNOWN) {
       guess.sorts.add(type instanceof MapType ? Sort.MAP : Sort.DECLARED);
       guess.declared = type instanceof MapType map ? map.key() : type;
       guess.element = type instanceof MapType map ? declared(map.value()) : null;
@@ -296,7 +296,7 @@ public final class Guess {
     declared =
         declared == null || other.declared == null
             ? (declared == null ? other.declared : declared)
-            : wider(declared, other.declared);
+            : common(declared, other.declared);
   }
 
   private boolean hasBothOrders() {
@@ -333,6 +333,22 @@ public final class Guess {
     boolean isTooWide =
         struct.fields().isEmpty() && grown.leaves().count() > MOST_LEAVES && !statesType();
     return types.isEmpty() || isTooWide ? STRING : grown;
+  }
+
+  /**
+   * For two files of one new column. Pandas writes whole numbers as doubles once one is missing.
+   */
+  private static DataType common(DataType type, DataType other) {
+    if (type instanceof DecimalType own && other instanceof DecimalType theirs) {
+      int scale = Math.max(own.scale(), theirs.scale());
+      int digits = Math.max(own.wholeDigits(), theirs.wholeDigits()) + scale;
+      return digits <= DecimalType.MAX_PRECISION
+          ? new DecimalType(digits, scale)
+          : wider(type, other);
+    }
+    return (type.isWhole() && other.isFloating()) || (type.isFloating() && other.isWhole())
+        ? DOUBLE
+        : wider(type, other);
   }
 
   private static DataType wider(DataType type, DataType other) {

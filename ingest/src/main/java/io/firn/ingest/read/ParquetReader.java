@@ -73,7 +73,7 @@ public final class ParquetReader implements DataReader {
   public Sample sample(Columns table, boolean whole) {
     return new Sample(
         names(),
-        columns.stream().map(column -> Guess.declared(column.type())).toList(),
+        columns.stream().map(column -> Guess.declared(column.stated())).toList(),
         true,
         true);
   }

@@ -453,4 +453,39 @@ class SqlJobTest {
     assertThatThrownBy(() -> rig.firn.project(project(settings, "job.sql")))
         .hasMessageContainingAll(place, words);
   }
+
+  @Test
+  void filesMaySpellAColumnDifferently() throws Exception {
+    rig.firn.parquet("lake/spelt-0.parquet", "SELECT 1 AS \"Order ID\"");
+    rig.firn.parquet("lake/spelt-1.parquet", "SELECT 2 AS order_id");
+    assertThat(read("lake/spelt-*.parquet", "ORDER BY 1")).isEqualTo("order_id 1 2");
+  }
+
+  @Test
+  void declaredTimesAreReadInTheZoneOfTheirTable(@TempDir Path root) {
+    try (Rig own = new Rig(root)) {
+      own.firn.write("lake/zoned.csv", "instant,clock\n2024-01-02 05:00:00,2024-01-01T20:00:00Z\n");
+      String columns = "columns: {instant: timestamptz, clock: timestamp}";
+      own.apply(
+          "tables: {db.zoned: {"
+              + columns
+              + ", zone: Asia/Tokyo}}\n"
+              + project(
+                  "into: db.zoned, files: {f: {from: lake/zoned.csv, " + columns + "}}",
+                  "SELECT * FROM f"));
+      own.serve();
+      output(own.run("job", "{}"));
+      assertThat(own.firn.rows("SELECT * FROM db.zoned"))
+          .containsExactly("2024-01-01 20:00:00.000 UTC|2024-01-02 05:00:00.000");
+    }
+  }
+
+  @Test
+  void anExportOfNestedTimesLoadsAgain() {
+    run("to: lake/nested.jsonl", "SELECT ARRAY[TIMESTAMP '2024-01-02 05:00:00 UTC'] a");
+    rig.firn.query("CREATE TABLE default.nested (a array<timestamptz>)");
+    rig.firn.load("default.nested", rig.firn.root.resolve("lake/nested.jsonl"));
+    assertThat(rig.firn.rows("SELECT a[1] FROM default.nested"))
+        .containsExactly("2024-01-02 05:00:00.000 UTC");
+  }
 }

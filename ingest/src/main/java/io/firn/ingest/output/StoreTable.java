@@ -40,6 +40,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -57,6 +58,7 @@ import java.util.stream.Collectors;
  * files that agree are read in place. All others are first converted, as a load would.
  *
  * @param name what the job calls the files
+ * @param zone that of the table that the rows are for
  * @param top the store's folder
  * @param scratch a folder that stays while the table is read
  */
@@ -64,6 +66,7 @@ public record StoreTable(
     Loader.Parts parts,
     String name,
     FileSource source,
+    ZoneId zone,
     Path top,
     Path scratch,
     Consumer<String> notes) {
@@ -166,7 +169,9 @@ public record StoreTable(
         source.options().allText()
             || source.columns().values().stream()
                 .anyMatch(column -> column.required() || !column.aliases().isEmpty());
-    return hasRules && !files.isEmpty()
+    // The engine reads files of the same columns together, and matches those by their own names.
+    boolean areSpeltAlike = Set.copyOf(shapes.values()).size() == shapes.size();
+    return (hasRules && !files.isEmpty()) || !areSpeltAlike
         ? Optional.empty()
         : Optional.of(described.stream().map(shape -> requireNonNull(shapes.get(shape))).toList());
   }
@@ -179,6 +184,7 @@ public record StoreTable(
   private Converted convert(List<KeptFiles.Listed> files, Set<String> keys) throws IOException {
     TableDefinition declared =
         TableDefinition.empty()
+            .in(zone)
             .with(Maps.filterKeys(source.columns(), column -> !keys.contains(column)));
     LoadOptions options =
         Binder.bind(

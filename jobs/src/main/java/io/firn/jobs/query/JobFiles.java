@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Streams;
 import com.google.common.io.Closer;
 import io.firn.core.Glob;
+import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -26,14 +27,18 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that one go at a job reads as tables. Each set is listed when a statement first names
@@ -42,10 +47,12 @@ import java.util.function.Supplier;
 final class JobFiles implements AutoCloseable {
   private final Workers.Parts parts;
   private final Attempt attempt;
+  private final @Nullable TableName into;
   private final Closer held = Closer.create();
 
-  JobFiles(Workers.Parts parts, Attempt attempt) {
+  JobFiles(Workers.Parts parts, Attempt attempt, @Nullable TableName into) {
     this.parts = parts;
+    this.into = into;
     this.attempt = attempt;
   }
 
@@ -83,6 +90,7 @@ final class JobFiles implements AutoCloseable {
                   parts.loading().on(attempt.spark()),
                   name,
                   new FileSource(path, written.columns(), written.options()),
+                  zone(),
                   top,
                   scratch.path(),
                   attempt.log())
@@ -92,6 +100,13 @@ final class JobFiles implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private ZoneId zone() {
+    return Optional.ofNullable(into)
+        .flatMap(parts.loading().lake()::find)
+        .map(table -> table.layout().definition().zone())
+        .orElse(ZoneOffset.UTC);
   }
 
   /** Local copies outlast a replacement, as second names would. */

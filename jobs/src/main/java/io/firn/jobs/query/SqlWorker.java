@@ -95,7 +95,7 @@ public record SqlWorker(Workers.Parts parts) implements Worker<SqlJob> {
 
     List<Delivered> done = new ArrayList<>();
     FirstRow last = new FirstRow();
-    try (JobFiles files = new JobFiles(parts, attempt)) {
+    try (JobFiles files = new JobFiles(parts, attempt, job.destination().into())) {
       ScriptRun script = new ScriptRun(parts, job, attempt, files.tables(job.files()));
       script.check(statements);
       for (JobStatement statement : statements) {

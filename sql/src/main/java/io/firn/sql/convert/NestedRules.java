@@ -128,7 +128,10 @@ final class NestedRules {
         new Expr.Row(
             struct,
             struct.fields().stream()
-                .map(field -> ValueRules.convert(part.apply(field), field.type(), spelling))
+                .map(
+                    field ->
+                        ValueRules.convert(
+                            part.apply(field), field.type(), spelling.ofPart(field.type())))
                 .toList());
     return let(
         row,
@@ -144,7 +147,7 @@ final class NestedRules {
 
   private static Expr elements(Expr array, DataType to, Spelling spelling) {
     return let(
-        transform(array, element -> ValueRules.convert(element, to, spelling)),
+        transform(array, element -> ValueRules.convert(element, to, spelling.ofPart(to))),
         converted ->
             onlyIf(
                 atMost(

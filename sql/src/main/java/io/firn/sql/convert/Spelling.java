@@ -2,6 +2,7 @@ package io.firn.sql.convert;
 
 import io.firn.core.project.DateFormat;
 import io.firn.core.project.FileOptions;
+import io.firn.core.type.DataType;
 import java.time.Month;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -162,8 +163,14 @@ public record Spelling(
     }
   }
 
-  /** This spelling for the parts of a nested value, which are JSON's. */
-  Spelling ofParts() {
-    return new Spelling(zone, guessed, List.of(), epochUnit, isOfRecords, false);
+  /** This spelling for a part of a nested value, which is JSON's, or as Athena prints a time. */
+  Spelling ofPart(DataType type) {
+    return new Spelling(
+        zone,
+        guessed,
+        type.isTime() ? List.of(new Rewrite(" UTC", "", " UTC$", "Z")) : List.of(),
+        epochUnit,
+        isOfRecords,
+        false);
   }
 }

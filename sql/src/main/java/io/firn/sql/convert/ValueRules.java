@@ -76,7 +76,7 @@ public final class ValueRules {
       return source;
     }
     if (from.isNested()) {
-      return NestedRules.convert(source, to, spelling.ofParts());
+      return NestedRules.convert(source, to, spelling);
     }
     if (from.equals(to)) {
       return onlyIf(TimeRules.isInRange(source), source);
@@ -111,7 +111,7 @@ public final class ValueRules {
 
   private static Expr fromText(Expr text, DataType to, Spelling spelling) {
     if (to.isNested()) {
-      return NestedRules.fromJsonText(text, to, spelling.ofParts());
+      return NestedRules.fromJsonText(text, to, spelling);
     }
     if (to.isNumber()) {
       return Rewrite.apply(

@@ -49,6 +49,7 @@ public final class EngineException extends RuntimeException {
         .findFirst()
         .orElse("")
         .replaceFirst("(?i)[.,]? *(Use|Set|Please) .*\\bSET\\b.*", "")
+        .replaceFirst("^INTERNAL Error: .* not marked as fallible .*? Error: ", "")
         .replaceFirst("^(Invalid Input|Conversion|Out of Range) Error: ", "");
   }
 

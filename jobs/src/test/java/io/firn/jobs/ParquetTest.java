@@ -179,7 +179,9 @@ class ParquetTest {
     Files.writeString(
         file, Files.readString(file, ISO_8859_1).replace("other", "first"), ISO_8859_1);
 
-    assertThat(firn.refusal("db.twice", file).cause()).contains("keys must be unique");
+    assertThat(firn.refusal("db.twice", file).cause())
+        .contains("keys must be unique")
+        .doesNotContain("INTERNAL");
     assertThat(firn.loadText("db.next", "csv", "id\n1\n").rows()).isEqualTo(1);
   }
 }

@@ -25,20 +25,23 @@ final class TableFileIO implements SupportsBulkOperations {
 
   private final transient Grounds grounds;
   private final transient MetadataObjects objects;
+  private final transient RecentPlans plans;
   private final transient Function<String, Optional<Path>> find;
   private final transient Predicate<Path> mayDelete;
 
   TableFileIO(Grounds grounds) {
-    this(grounds, new MetadataObjects(), grounds::find, file -> true);
+    this(grounds, new MetadataObjects(), new RecentPlans(), grounds::find, file -> true);
   }
 
   private TableFileIO(
       Grounds grounds,
       MetadataObjects objects,
+      RecentPlans plans,
       Function<String, Optional<Path>> find,
       Predicate<Path> mayDelete) {
     this.grounds = grounds;
     this.objects = objects;
+    this.plans = plans;
     this.find = find;
     this.mayDelete = mayDelete;
   }
@@ -47,7 +50,7 @@ final class TableFileIO implements SupportsBulkOperations {
    * A commit that Iceberg takes for failed may have landed, so its clean-up must delete nothing.
    */
   FileIO deletingNothing() {
-    return new TableFileIO(grounds, objects, find, file -> false);
+    return new TableFileIO(grounds, objects, plans, find, file -> false);
   }
 
   /** A table's metadata can name any file, another table's too. */
@@ -55,6 +58,7 @@ final class TableFileIO implements SupportsBulkOperations {
     return new TableFileIO(
         grounds,
         objects,
+        plans,
         find,
         file -> find.apply(folder.get()).filter(file::startsWith).isPresent());
   }
@@ -64,6 +68,7 @@ final class TableFileIO implements SupportsBulkOperations {
     return new TableFileIO(
             grounds,
             objects,
+            plans,
             location ->
                 grounds
                     .findWithin(folder.get(), location, storage.get())
@@ -82,6 +87,10 @@ final class TableFileIO implements SupportsBulkOperations {
   Path path(String location) {
     Path path = grounds.path(location);
     return path instanceof ObjectPath ? find.apply(location).orElse(path) : path;
+  }
+
+  RecentPlans plans() {
+    return plans;
   }
 
   Storage storage() {

@@ -1,8 +1,6 @@
 package io.firn.lake;
 
 import com.google.common.base.Suppliers;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.firn.core.TableName;
@@ -13,7 +11,6 @@ import io.firn.core.type.Field;
 import io.firn.core.type.StructType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -41,16 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's rows at one snapshot, under the columns that they had then. */
 public final class TableVersion {
-  private record Whole(String metadataFile, long snapshot) {}
-
-  private static final Cache<Whole, List<FileScanTask>> RECENT =
-      CacheBuilder.newBuilder()
-          .concurrencyLevel(1)
-          .expireAfterWrite(Duration.ofMinutes(1))
-          .maximumWeight(10_000)
-          .<Whole, List<FileScanTask>>weigher((whole, files) -> 100 + files.size())
-          .build();
-
   private final TableName name;
   private final TableMetadata metadata;
   private final FileIO io;
@@ -158,22 +145,13 @@ public final class TableVersion {
     return snapshot == null ? List.of() : own(scan(snapshot, filter, withStatistics));
   }
 
-  /**
-   * The same without statistics. Reading manifests is much of a short query, so the files of a
-   * whole table are remembered.
-   */
+  /** The same without statistics. Those of the whole table are remembered. */
   public List<FileScanTask> planQuery(Expression filter) {
     String file = metadata.metadataFileLocation();
-    if (snapshot == null || file == null || filter != Expressions.alwaysTrue()) {
-      return plan(filter, List.of());
-    }
-    Whole whole = new Whole(file, snapshot.snapshotId());
-    List<FileScanTask> tasks = RECENT.getIfPresent(whole);
-    if (tasks == null) {
-      tasks = scan(snapshot, filter, List.of());
-      RECENT.put(whole, tasks);
-    }
-    return own(tasks);
+    Snapshot read = snapshot;
+    return read == null || file == null || filter != Expressions.alwaysTrue()
+        ? plan(filter, List.of())
+        : own(io().plans().of(file, read.snapshotId(), () -> scan(read, filter, List.of())));
   }
 
   private List<FileScanTask> own(List<FileScanTask> tasks) {

@@ -189,11 +189,11 @@ class TopicsTest {
           if (request.target().equals("/stalls")) {
             Uninterruptibles.awaitUninterruptibly(released);
           }
-          return new Stub.Response(request.body().contains("bad") ? 400 : 200, "");
+          return new Stub.Response(request.body().contains("wrong") ? 400 : 200, "");
         };
     rig.serve();
 
-    rig.run("tell", "\"bad\"");
+    rig.run("tell", "\"wrong\"");
     long good = rig.run("tell", "\"good\"").run().id();
 
     rig.soon(

@@ -40,6 +40,9 @@ class AllAtOnceIT {
   private static final int WEIGHT = Integer.getInteger("soak.weight", 1);
   private static final int SAMPLES = 60;
 
+  /** Ten million do not fit in a query's memory. */
+  private static final int IDS_AT_ONCE = 2_000_000;
+
   /** With its indexes. */
   private static final int FILE_ROW_BYTES = 400;
 
@@ -179,14 +182,15 @@ class AllAtOnceIT {
       assertSame(reader, rejected, sent.getValue().bad);
       // So many rows, all different and in the range, are each number once.
       long count = sent.getValue().sent;
-      for (String measure :
-          List.of(
-              "count(*)",
-              "count(DISTINCT CASE WHEN id BETWEEN 0 AND %s THEN id END)".formatted(count - 1))) {
+      String ids = "(%s UNION ALL %s) AS ids".formatted(loaded, rejected);
+      assertSame(reader, "SELECT count(*) FROM " + ids, List.of(count));
+      for (long first = 0; first < count; first += IDS_AT_ONCE) {
+        long end = Math.min(count, first + IDS_AT_ONCE);
         assertSame(
             reader,
-            "SELECT %s FROM (%s UNION ALL %s) AS ids".formatted(measure, loaded, rejected),
-            List.of(count));
+            "SELECT count(DISTINCT id) FROM %s WHERE id >= %s AND id < %s"
+                .formatted(ids, first, end),
+            List.of(end - first));
       }
     }
     for (Map.Entry<String, Map<Long, Long>> model :

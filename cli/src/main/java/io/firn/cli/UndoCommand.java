@@ -40,7 +40,8 @@ final class UndoCommand implements Callable<Integer> {
                     + undone.table()
                     + ": "
                     + Words.count(undone.rows(), "row")
-                    + (undone.snapshot() == null ? "." : ", snapshot " + undone.snapshot() + ".")));
+                    + (undone.snapshot() == null ? "." : ", snapshot " + undone.snapshot() + ".")
+                    + (undone.restored() ? " What it had replaced or deleted is back." : "")));
     return 0;
   }
 }

@@ -19,7 +19,9 @@ import io.firn.ingest.ledger.Debt;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
+import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.DataReader;
+import io.firn.ingest.read.FolderColumns;
 import io.firn.ingest.read.RejectedRows;
 import io.firn.ingest.read.SourceFile;
 import io.firn.ingest.write.Reading;
@@ -177,12 +179,20 @@ final class Replayer {
 
   private DataReader readerOf(Load load, Reading reading, LoadOptions options) throws IOException {
     Path file = fileOf(load.id());
-    return RejectedRows.of(
-        new SourceFile(load.id(), Place.of(load.source()), file, Files.size(file)),
-        reading.csv(),
-        reading.custom(),
-        options.file(),
-        linesOf(load.id()));
+    DataReader rows =
+        RejectedRows.of(
+            new SourceFile(load.id(), Place.of(load.source()), file, Files.size(file)),
+            reading.csv(),
+            reading.custom(),
+            options.file(),
+            linesOf(load.id()));
+    if (reading.custom() == Spelling.Custom.RECORDS) {
+      return rows;
+    }
+    Path source = Path.of(load.source());
+    Columns table =
+        Columns.of(load.table(), lane.table().orElseThrow().layout().definition(), options);
+    return new FolderColumns(List.of(source), table, false, options.file()).addTo(rows, source);
   }
 
   /** Writes each load's rejected text to a file, and notes its lines. */

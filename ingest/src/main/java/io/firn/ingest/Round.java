@@ -10,6 +10,7 @@ import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
 import io.firn.core.project.Keying;
+import io.firn.core.project.LoadOptions;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.type.Field;
 import io.firn.ingest.ledger.Batch;
@@ -19,6 +20,7 @@ import io.firn.ingest.ledger.Load;
 import io.firn.ingest.ledger.Outcome;
 import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.DataReader;
+import io.firn.ingest.read.FolderColumns;
 import io.firn.ingest.write.Workshop;
 import io.firn.ingest.write.Written;
 import io.firn.lake.Changes;
@@ -61,6 +63,7 @@ final class Round {
   private final Fragments fragments;
   private final Workshop workshop;
   private final long startedMillis;
+  private final List<String> remarks = new ArrayList<>();
   private final Map<Long, Problem> failures = new HashMap<>();
 
   Round(
@@ -161,6 +164,15 @@ final class Round {
                 .map(table -> table.layout().definition())
                 .orElseGet(TableDefinition::empty),
             request.options());
+    LoadOptions.NewColumns newColumns = request.options().newColumns();
+    FolderColumns keys =
+        new FolderColumns(
+            docket.numbered().values().stream()
+                .map(entry -> entry.file().arrival().path())
+                .toList(),
+            known,
+            lane.table().isEmpty() || newColumns == LoadOptions.NewColumns.ADD,
+            request.options().file());
     List<DataReader> readers = new ArrayList<>();
     for (long id : docket.numbered().keySet()) {
       Candidate file = docket.entry(id).file();
@@ -168,11 +180,23 @@ final class Round {
         if (file.unreadable() != null) {
           failures.put(id, file.unreadable());
         } else if (docket.entry(id).verdict().loads()) {
-          readers.add(file.asLoad(id).open(request.options().file(), known, workshop.engine()));
+          Path path = file.arrival().path();
+          readers.add(
+              keys.addTo(
+                  file.asLoad(id)
+                      .open(request.options().file(), keys.expectedIn(path), workshop.engine()),
+                  path));
         }
       } catch (FirnException | NoSuchFileException e) {
         failures.put(id, Problem.of(e).get(0));
       }
+    }
+    if (!keys.leftOut().isEmpty() && newColumns == LoadOptions.NewColumns.FAIL) {
+      remarks.add(
+          request.table()
+              + " has no column for the folders' "
+              + Words.quoteAll(keys.leftOut())
+              + "; 'new-columns: add' would make one");
     }
     return readers;
   }
@@ -237,6 +261,7 @@ final class Round {
             .filter(unused -> lane.table().isEmpty())
             .map(layout -> layout.definition().fields());
     List<String> notes = batch.notes(request.table(), readers);
+    notes.addAll(remarks);
     if (created.isEmpty()
         && !request.options().upserts()
         && (!request.options().key().isEmpty() || request.options().orderBy() != null)) {

@@ -81,7 +81,7 @@ record Undoer(Loader.Parts parts, Lanes.Lane lane) {
                   parts.rejects().promise(load.table(), List.of(), retirement.withRejects())),
               removal.changes());
       return new Undone(
-          load.id(), load.table(), load.source(), removal.rows(), snapshot.orElse(null));
+          load.id(), load.table(), load.source(), removal.rows(), false, snapshot.orElse(null));
     }
   }
 
@@ -125,6 +125,11 @@ record Undoer(Loader.Parts parts, Lanes.Lane lane) {
         load.table(),
         load.source(),
         run.stream().mapToLong(other -> other.rows().loaded()).sum(),
+        load.origin().byKey()
+            ? run.stream()
+                .anyMatch(
+                    other -> other.rows().byKey().replaced() + other.rows().byKey().deleted() > 0)
+            : current.parentId() != null,
         lane.table().flatMap(LakeTable::snapshot).map(Snapshot::snapshotId).orElse(null));
   }
 }

@@ -5,6 +5,7 @@ import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.project.LoadOptions;
+import io.firn.ingest.files.KeyFolders;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
 import io.firn.lake.LakeTable;
@@ -95,7 +96,10 @@ record Verdict(
         Code.SAME_CONTENT,
         Place.of(file.source()),
         "it has the same content as " + other,
-        "delete it if it is a copy, or load it with --force");
+        KeyFolders.of(file.arrival().path()).isEmpty()
+            ? "delete it if it is a copy, or load it with --force"
+            : "delete it if it is a copy; if partitions may be alike, set 'on-same-content' to"
+                + " load");
   }
 
   /** A writer may finish a file in place, or finish it and then rename it. */

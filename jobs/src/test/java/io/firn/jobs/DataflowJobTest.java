@@ -419,6 +419,49 @@ class DataflowJobTest {
     assertThat(firn.filesIn("dst/parts")).hasSize(1);
   }
 
+  @ParameterizedTest
+  @EnumSource(TestFirn.Route.class)
+  void keyFoldersGiveDeclaredAndDriftingColumns(TestFirn.Route route) throws SQLException {
+    firn = new TestFirn(root, route);
+    firn.write("src/day=2027-01-01/shop=a/1.csv", "id\n1\n");
+    firn.write("src/day=2027-01-02/shop=b/2.csv", "id\n2\n");
+    firn.write("src/day=2027-01-03/shop=c/3.csv", "id,Shop\n3,own\n");
+    firn.write("src/day=2027-01-04/shop=d/4.jsonl", "{\"id\": 4}\n");
+    firn.parquet("src/day=2027-01-04/shop=d/5.parquet", "SELECT 5 AS id");
+    String script =
+        "source(output(id as integer, day as date), allowSchemaDrift: %s) ~> s\ns sink() ~> out";
+
+    define(script.formatted(true), "sources: {s: {from: src/}}, sinks: {out: {into: db.t}}");
+    output("{}");
+    define(script.formatted(false), "sources: {s: {from: src/}}, sinks: {out: {into: db.u}}");
+    output("{}");
+
+    assertThat(firn.rows("SELECT * FROM db.t ORDER BY id"))
+        .containsExactly(
+            "1|2027-01-01|a",
+            "2|2027-01-02|b",
+            "3|2027-01-03|own",
+            "4|2027-01-04|d",
+            "5|2027-01-04|d");
+    assertThat(firn.columnsOf("db.u")).isEqualTo("id int, day date");
+  }
+
+  @Test
+  void aTimeMayHaveAZoneInOnlySomeFiles() throws SQLException {
+    firn = new TestFirn(root);
+    firn.write("src/.keep", "");
+    firn.parquet("src/1.parquet", "SELECT TIMESTAMP '2024-01-01 01:00:00' AS t");
+    firn.parquet("src/2.parquet", "SELECT TIMESTAMPTZ '2024-01-02 09:00:00+09' AS t");
+    define(
+        "source(allowSchemaDrift: true) ~> s\ns sink() ~> out",
+        "sources: {s: {from: src/}}, sinks: {out: {into: db.t}}");
+
+    output("{}");
+
+    assertThat(firn.rows("SELECT day(t), hour(t) FROM db.t ORDER BY 1"))
+        .containsExactly("1|1", "2|0");
+  }
+
   @Test
   void validationGivesEachFlawItsFileAndLine() {
     firn = new TestFirn(root);

@@ -168,6 +168,16 @@ class EraseTest {
   }
 
   @Test
+  void rejectsAreFoundByTheirFolders() {
+    world.firn.apply("tables: {db.t: {columns: {id: int, who: string}}}");
+    world.firn.load("db.t", List.of(world.firn.write("who=a%40b.c/1.csv", "id\nx\n"), world.firn.write("who=other/by=a%40b.c/1.csv", "id\ny\n")), "on-bad-row=reject");
+
+    erase("who = 'a@b.c'", false);
+
+    assertThat(world.firn.rows("SELECT original FROM db.t_rejects")).containsExactly("y");
+  }
+
+  @Test
   void aNameIsFoundInLatin1AndOtherEncodingsAreNamed() {
     world.firn.apply(
         "tables: {db.t: {columns: {id: int, who: string}}}\nstreams: {s: {into: db.t}}");

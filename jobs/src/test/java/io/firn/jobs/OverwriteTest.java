@@ -141,7 +141,7 @@ class OverwriteTest {
   @Test
   void canBeUndoneOnlyWhileItIsTheLastChange() {
     firn.loadText(table, "csv", "id,part\n3,a\n", OVERWRITE);
-    firn.firn.undo(firn.loadAt(2), Progress.NONE);
+    assertThat(firn.firn.undo(firn.loadAt(2), Progress.NONE).restored()).isTrue();
     assertThat(ids()).containsExactly("1", "2");
     assertThat(firn.load(table, firn.root.resolve("old.csv")).rows()).isZero();
 

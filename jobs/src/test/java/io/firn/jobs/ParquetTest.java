@@ -171,6 +171,28 @@ class ParquetTest {
   }
 
   @Test
+  void aNewTableHoldsWhatEachOfItsFilesStates() throws SQLException {
+    List<Path> files =
+        List.of(
+            firn.parquet(
+                "1.parquet",
+                "SELECT DATE '2024-01-01' AS d, TIMESTAMP '2024-01-01 01:00:00' AS t, {'a b': 1} AS"
+                    + " s"),
+            firn.parquet(
+                "2.parquet",
+                "SELECT TIMESTAMP '2024-01-02 03:00:00' AS d, TIMESTAMPTZ '2024-01-02 09:00:00+09'"
+                    + " AS t, {'a_b': 2} AS s"));
+
+    assertThat(firn.load("db.t", files).problems()).isEmpty();
+
+    assertThat(firn.columnsOf("db.t")).isEqualTo("d timestamp, t timestamptz, s struct<a_b:int>");
+    assertThat(firn.rows("SELECT d, t, s.a_b FROM db.t ORDER BY 1"))
+        .containsExactly(
+            "2024-01-01 00:00:00.000|2024-01-01 01:00:00.000 UTC|1",
+            "2024-01-02 03:00:00.000|2024-01-02 00:00:00.000 UTC|2");
+  }
+
+  @Test
   void aFileThatBreaksTheEngineHoldsUpNoOther() throws Exception {
     // DuckDB writes no map with a key twice, so the file's second key is changed afterwards.
     Path file =
@@ -179,9 +201,7 @@ class ParquetTest {
     Files.writeString(
         file, Files.readString(file, ISO_8859_1).replace("other", "first"), ISO_8859_1);
 
-    assertThat(firn.refusal("db.twice", file).cause())
-        .contains("keys must be unique")
-        .doesNotContain("INTERNAL");
+    assertThat(firn.refusal("db.twice", file).cause()).isEqualTo("a map in it has a key twice");
     assertThat(firn.loadText("db.next", "csv", "id\n1\n").rows()).isEqualTo(1);
   }
 }

@@ -70,7 +70,7 @@ class QualityTest {
           ColumnLength "code" < 3 => < 3 => > 0 => :5, column code
           ColumnDataType "code" = "INTEGER" with threshold = 0.25 => 0.25 => 0.5 => measures 0.25
           DataFreshness "at" <= 26 hours => 26 => 25 => :3, column at
-          IsUnique "total" => total => code => measures 0.333
+          IsUnique "total" => total => code => 3, and 2 rows have '
           IsUnique "code" "total" => ` "total"` => `` => is broken
           Uniqueness "at" = 0.5 => 0.5 => 1 => measures 0.5
           IsPrimaryKey "id" => id => total => measures 0.75

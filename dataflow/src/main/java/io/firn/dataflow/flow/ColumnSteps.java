@@ -84,7 +84,8 @@ final class ColumnSteps {
         failures.add(lost);
         messages.add(
             onlyIf(
-                lost, unfit(before.get(i).name(), Conversion.shown(value), after.get(i).type())));
+                lost,
+                unfit(before.get(i).name(), Conversion.shown(value), after.get(i).type(), "")));
       }
     }
     boolean tags = step.flag("errors");
@@ -119,8 +120,9 @@ final class ColumnSteps {
   }
 
   /** The message for a value that a type cannot hold. */
-  static Expr unfit(String column, Expr written, DataType type) {
-    return concat(text(column + " is '"), written, text("', which is no " + FlowTypes.name(type)));
+  static Expr unfit(String column, Expr written, DataType type, String hint) {
+    return concat(
+        text(column + " is '"), written, text("', which is no " + FlowTypes.name(type) + hint));
   }
 
   static StreamRows keyGenerate(StepArguments step, StreamRows rows) {

@@ -171,7 +171,9 @@ final class SourceStep {
       shown.add(lost == null ? value : either(lost, value));
       if (lost != null) {
         failures.add(requireNonNull(isLost));
-        messages.add(ColumnSteps.unfit(column.name(), lost, column.value().type()));
+        messages.add(
+            ColumnSteps.unfit(
+                column.name(), lost, column.value().type(), hintFor(column.value().type())));
       }
     }
     if (!failures.isEmpty()) {
@@ -188,6 +190,15 @@ final class SourceStep {
     fileColumn.ifPresent(
         name -> rows.put(List.of(step.column(name, requireNonNull(rows.marks.get(Mark.FILE))))));
     return rows;
+  }
+
+  private static String hintFor(DataType type) {
+    if (type.isTime()) {
+      return " (the source's 'date-format' can name its form)";
+    }
+    return type.isNumber() && !type.isWhole()
+        ? " (the source's 'decimal-mark' can name its form)"
+        : "";
   }
 
   private StreamRows converted(List<Field> fields, SourceRows.Piece part) {

@@ -14,7 +14,7 @@ import io.firn.core.project.CrawlJob;
 import io.firn.core.project.Partitioning;
 import io.firn.core.type.DataType;
 import io.firn.core.type.Scalar;
-import io.firn.ingest.output.KeyFolders;
+import io.firn.ingest.files.KeyFolders;
 import io.firn.ingest.read.FolderValue;
 import io.firn.lake.LakeTable;
 import java.nio.file.Path;

@@ -8,7 +8,7 @@ import io.firn.core.type.ArrayType;
 import io.firn.core.type.DataType;
 import io.firn.core.type.Scalar;
 import io.firn.core.type.StructType;
-import io.firn.ingest.read.FolderReader;
+import io.firn.ingest.read.CrawledText;
 import io.firn.ingest.write.Written;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,7 +27,7 @@ record TextClashes(
     Gleaning gleaning, List<String> keys, Function<FoundFile, Map<String, DataType>> typesIn) {
   private record Seen(DataType type, String file) {}
 
-  void refuse(List<FolderReader> readers, Written written) {
+  void refuse(List<CrawledText> readers, Written written) {
     Map<String, DataType> inTable = new HashMap<>();
     gleaning
         .table()
@@ -41,10 +41,10 @@ record TextClashes(
     Map<String, List<String>> names = new LinkedHashMap<>();
     readers.stream()
         .filter(reader -> written.results().containsKey(reader.file().load()))
-        .forEach(reader -> names.put(reader.file().place().source(), reader.names()));
+        .forEach(reader -> names.put(reader.file().place().source(), reader.ownNames()));
     gleaning.requireAlike(names, keys);
     Map<String, Seen> seen = new HashMap<>();
-    for (FolderReader reader : readers) {
+    for (CrawledText reader : readers) {
       String file = reader.file().place().source();
       Problem failure = written.failures().get(reader.file().load());
       reader

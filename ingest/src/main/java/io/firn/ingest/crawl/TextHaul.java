@@ -24,8 +24,8 @@ import io.firn.ingest.ledger.Batch;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.ledger.Outcome;
 import io.firn.ingest.read.Columns;
+import io.firn.ingest.read.CrawledText;
 import io.firn.ingest.read.DataReader;
-import io.firn.ingest.read.FolderReader;
 import io.firn.ingest.read.FolderValue;
 import io.firn.ingest.read.SourceFile;
 import io.firn.ingest.read.TextReader;
@@ -97,7 +97,7 @@ final class TextHaul {
             load -> requireNonNull(candidates.get(load)).unsteady(),
             load -> Map.of(),
             unused -> gleaning.order().cancellation().throwIfCancelled());
-    List<FolderReader> readers = new ArrayList<>();
+    List<CrawledText> readers = new ArrayList<>();
     for (long load : found.keySet()) {
       try {
         FoundFile file = requireNonNull(found.get(load));
@@ -141,7 +141,7 @@ final class TextHaul {
     }
   }
 
-  private FolderReader open(Path path, Candidate file, long load, List<FolderValue> values)
+  private CrawledText open(Path path, Candidate file, long load, List<FolderValue> values)
       throws IOException {
     if (file.unreadable() != null) {
       throw file.unreadable().toException();
@@ -153,7 +153,7 @@ final class TextHaul {
       throw new FirnException(
           Code.BAD_FILE, Place.of(path), "it is compressed Parquet", "unpack it");
     }
-    return new FolderReader(text, values, gleaning.order().job()::typeOf);
+    return new CrawledText(text, values, gleaning.order().job()::typeOf);
   }
 
   private TableDefinition definition() {
@@ -172,7 +172,7 @@ final class TextHaul {
   /** What a file that is in the table shows of its columns. */
   private Map<String, DataType> typesIn(FoundFile kept) {
     try (Scratch.Folder folder = parts.scratch().newFolder()) {
-      FolderReader reader =
+      CrawledText reader =
           open(
               kept.path(),
               Candidate.of(Arrival.of(kept.content()), folder.path().resolve("source")),

@@ -62,7 +62,7 @@ public record FileOutput(String shown, Path path, Export export, Manner manner) 
       Files.move(file, written.resolve(path.getFileName()));
     } else {
       count = export.write(run, stored, Files.createDirectory(written), scratch);
-      KeyFolders.reveal(written);
+      StoreDisk.reveal(written);
       name(written, count);
     }
     return stage(written, run.stats(count, true), outputs, cancellation);

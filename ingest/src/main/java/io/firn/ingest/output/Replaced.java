@@ -4,6 +4,7 @@ import io.firn.core.error.BadText;
 import io.firn.core.error.Words;
 import io.firn.core.state.Disk;
 import io.firn.ingest.files.FileFinder;
+import io.firn.ingest.files.KeyFolders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import io.firn.core.state.Disk;
 import io.firn.core.store.AtOnce;
 import io.firn.core.store.ObjectPath;
+import io.firn.ingest.files.FileFinder;
 import io.firn.lake.Grounds;
 import java.io.IOException;
 import java.nio.file.AtomicMoveNotSupportedException;
@@ -155,5 +156,23 @@ final class StoreDisk {
     return folder instanceof ObjectPath || Files.isDirectory(folder)
         ? MoreFiles.listFiles(folder).stream().sorted().toList()
         : List.of();
+  }
+
+  /**
+   * Renames the new folders that would be taken for unfinished ones, such as {@code
+   * sensor=room.temp}.
+   */
+  static void reveal(Path folder) throws IOException {
+    for (Path entry : entries(folder)) {
+      if (Files.isDirectory(entry)) {
+        reveal(entry);
+        if (FileFinder.isPassedOver(entry)) {
+          Files.move(
+              entry,
+              folder.resolve(
+                  String.valueOf(entry.getFileName()).replace(".", "%2E").replace("~", "%7E")));
+        }
+      }
+    }
   }
 }

@@ -27,6 +27,7 @@ import io.firn.engine.EngineException;
 import io.firn.engine.FileTable;
 import io.firn.engine.ParquetColumn;
 import io.firn.ingest.Loader;
+import io.firn.ingest.files.KeyFolders;
 import io.firn.ingest.files.Stamp;
 import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.DataReader;
@@ -303,7 +304,7 @@ public record StoreTable(
   private Map<String, Optional<String>> keysOf(KeptFiles.Listed file) {
     Map<String, Optional<String>> keys = new LinkedHashMap<>();
     KeyFolders.of(top.relativize(file.path()))
-        .forEach((key, value) -> keys.put(Names.distinct(List.of(key), List.of()).get(0), value));
+        .forEach((key, value) -> keys.put(FolderValue.columnOf(key), value));
     return keys;
   }
 

@@ -18,6 +18,7 @@ import io.firn.core.type.StructType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -73,19 +74,26 @@ public final class Columns {
     return new Columns(owner, fields, Collections.nCopies(fields.size(), List.of()), options);
   }
 
-  /** Lets a file lack some columns, whatever the options say. */
-  public Columns excusing(Set<String> names) {
-    optional.addAll(names);
-    return this;
+  /** These columns, of which a file may lack some whatever the options say. */
+  public Columns excusing(Collection<String> names) {
+    if (optional.containsAll(names)) {
+      return this;
+    }
+    Columns excusing = new Columns(owner, fields, aliases, options);
+    excusing.optional.addAll(optional);
+    excusing.optional.addAll(names);
+    return excusing;
+  }
+
+  /** The names of those that are not excused. */
+  List<String> expected() {
+    return fields.stream().map(Field::name).filter(name -> !optional.contains(name)).toList();
   }
 
   /** These columns but for some. */
   public Columns without(List<String> names) {
-    List<Integer> left =
-        IntStream.range(0, size())
-            .filter(i -> !names.contains(fields.get(i).name()))
-            .boxed()
-            .toList();
+    List<Integer> gone = names.stream().map(this::indexOf).toList();
+    List<Integer> left = IntStream.range(0, size()).filter(i -> !gone.contains(i)).boxed().toList();
     return new Columns(
             owner,
             left.stream().map(fields::get).toList(),

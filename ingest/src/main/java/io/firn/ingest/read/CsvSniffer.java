@@ -165,6 +165,9 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
     if (table.size() == 0) {
       return IntStream.rangeClosed(1, width).mapToObj(position -> "column_" + position).toList();
     }
+    if (table.expected().size() == width) {
+      return table.expected();
+    }
     if (table.size() != width) {
       throw new FirnException(
           Code.COLUMNS_DIFFER,
@@ -195,7 +198,7 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
                           + ROWS_LOOKED_AT
                           + " that hold anything"));
     }
-    if (table.size() > 1 && known(lines.get(0)) >= table.size()) {
+    if (namesAll(lines.get(0))) {
       return 0;
     }
     for (int i = 1; i < Math.min(lines.size(), MOST_TITLE_ROWS); i++) {
@@ -281,9 +284,13 @@ record CsvSniffer(TextFile text, FileOptions options, Columns table) {
   private boolean isPlain(List<Line> lines) {
     return lines.size() == 2
         && options.headerLine() == null
-        && table.size() > 1
         && lines.get(0).cells.size() == lines.get(1).cells.size()
-        && known(lines.get(0)) >= table.size();
+        && namesAll(lines.get(0));
+  }
+
+  private boolean namesAll(Line line) {
+    int expected = table.expected().size();
+    return expected > 1 && known(line) >= expected;
   }
 
   private long known(Line line) {

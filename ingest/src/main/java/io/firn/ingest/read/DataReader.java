@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A file in one format. Its methods throw a {@link FirnException} for what is wrong with the file.
@@ -68,6 +69,16 @@ public interface DataReader {
   /** What it takes to read a rejected row's text again; empty if that is JSON. */
   default Optional<CsvLayout> csvLayout() {
     return Optional.empty();
+  }
+
+  /** The names in a CSV file's header, with no look at its rows. */
+  default Optional<Sample> header() {
+    return csvLayout()
+        .map(CsvLayout::header)
+        .map(
+            names ->
+                new Sample(
+                    names, Stream.generate(Guess::new).limit(names.size()).toList(), true, true));
   }
 
   /**

@@ -115,15 +115,11 @@ final class FileColumns {
 
   /** A header is enough for CSV, unless types are wanted or a column may be only padding. */
   private Sample sample(DataReader reader, Columns known, boolean whole) throws IOException {
-    Optional<List<String>> header = reader.csvLayout().map(CsvLayout::header);
+    Optional<Sample> header = reader.header();
     return header.isPresent()
             && request.others() != FileRows.Others.TYPED
-            && header.get().stream().noneMatch(String::isBlank)
-        ? new Sample(
-            header.get(),
-            Stream.generate(Guess::new).limit(header.get().size()).toList(),
-            true,
-            true)
+            && header.get().names().stream().noneMatch(String::isBlank)
+        ? header.get()
         : reader.sample(known, whole);
   }
 
@@ -136,6 +132,7 @@ final class FileColumns {
   /** The numbered columns whose types were guessed. */
   Set<String> guessed() {
     return IntStream.range(request.declared().size(), fields.size())
+        .filter(i -> !guesses.get(i).statesType())
         .mapToObj(i -> "c" + i)
         .collect(toSet());
   }
@@ -146,7 +143,7 @@ final class FileColumns {
         : Stream.of("left out " + Words.quoteAll(dropped) + ", as it allows no drift");
   }
 
-  private boolean keepsOthers() {
+  boolean keepsOthers() {
     return request.others() == FileRows.Others.KEPT || request.others() == FileRows.Others.TYPED;
   }
 

@@ -1,9 +1,7 @@
 package io.firn.ingest.read;
 
-import static io.firn.core.type.Scalar.UNKNOWN;
-import static io.firn.sql.tree.Exprs.nullOf;
-
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.firn.core.error.Place;
 import io.firn.core.project.FileOptions;
 import io.firn.core.project.TableDefinition;
@@ -18,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,13 +59,24 @@ public final class FileRows {
   public record Batch(
       RowSource source, boolean isCsv, List<Expr> values, List<Spelling> spellings) {}
 
+  /** What the files of a batch have in common. */
+  private record Reading(DataReader.Way way, boolean isCsv, List<Spelling> spellings) {
+    Reading(DataReader reader, DataReader.Way way, Vetting vetting) {
+      this(way, reader.csvLayout().isPresent(), vetting.spellingsIn(way));
+    }
+  }
+
   private final Request request;
   private final Path folder;
   private final List<DataReader> readers = new ArrayList<>();
   private final FileColumns found;
 
-  /** Opens files, which are numbered from 0 as their rows' loads, and finds their columns. */
-  public FileRows(List<Path> files, Request request, Path folder, Engine engine)
+  /**
+   * Opens files, which are numbered from 0 as their rows' loads, and finds their columns.
+   *
+   * @param top the folder below which {@code key=value} folders give columns
+   */
+  public FileRows(List<Path> files, Path top, Request request, Path folder, Engine engine)
       throws IOException {
     this.request = request;
     this.folder = Files.createDirectories(folder);
@@ -78,7 +88,14 @@ public final class FileRows {
           Unpacker.place(files.get(i), folder.resolve(i.toString()));
           return i;
         });
+    FolderColumns keys =
+        new FolderColumns(
+            Lists.transform(files, top::relativize),
+            found.declared(),
+            found.keepsOthers(),
+            request.options);
     for (Path file : files) {
+      Path below = top.relativize(file);
       Path content = folder.resolve(Integer.toString(readers.size()));
       SourceFile source =
           new SourceFile(readers.size(), Place.of(file), content, Files.size(content));
@@ -88,7 +105,7 @@ public final class FileRows {
             Escapes.doubleQuotes(new TextFile(source, options.encodingOrUtf8()), request.escape);
         options = options.in(TextFile.PLAIN);
       }
-      DataReader reader = source.open(options, found.declared(), engine);
+      DataReader reader = keys.addTo(source.open(options, keys.expectedIn(below), engine), below);
       found.add(reader, !isLarge(reader));
       readers.add(reader);
     }
@@ -131,32 +148,39 @@ public final class FileRows {
     Columns columns = found.all();
     List<Batch> batches = new ArrayList<>();
     List<DataReader> waiting = new ArrayList<>();
-    List<RowSource.Part> alike = new ArrayList<>();
+    Map<DataReader, Path> alike = new LinkedHashMap<>();
+    Reading ofAlike = null;
     for (DataReader reader : readers) {
       Signs signs = signs(reader);
       Optional<DataReader.Direct> direct = direct(reader, columns, signs);
+      Reading reading =
+          direct.map(file -> new Reading(reader, file.way(), vetting(columns, signs))).orElse(null);
+      if (ofAlike != null && !ofAlike.equals(reading)) {
+        batches.add(direct(ofAlike, alike));
+        alike.clear();
+      }
+      ofAlike = reading;
       if (!waiting.isEmpty()
           && (direct.isPresent() || waiting.get(0).custom() != reader.custom())) {
         batches.add(staged(waiting, columns));
         waiting.clear();
       }
-      if (direct.isEmpty()) {
-        waiting.add(reader);
-        continue;
-      }
-      Batch shape = batch(reader, direct.get().way(), vetting(columns, signs));
-      if (!batches.isEmpty() && with(batches.get(batches.size() - 1), List.of()).equals(shape)) {
-        batches.remove(batches.size() - 1);
-      } else {
-        alike = new ArrayList<>();
-      }
-      alike.add(new RowSource.Part(direct.get().content(), reader.file().load()));
-      batches.add(with(shape, alike));
+      direct.ifPresentOrElse(file -> alike.put(reader, file.content()), () -> waiting.add(reader));
+    }
+    if (ofAlike != null) {
+      batches.add(direct(ofAlike, alike));
     }
     if (!waiting.isEmpty()) {
       batches.add(staged(waiting, columns));
     }
     return batches;
+  }
+
+  private Batch direct(Reading reading, Map<DataReader, Path> contents) {
+    List<RowSource.Part> parts = new ArrayList<>();
+    contents.forEach(
+        (reader, content) -> parts.add(new RowSource.Part(content, reader.file().load())));
+    return batch(reading, reading.way.shape().with(parts), List.copyOf(contents.keySet()));
   }
 
   private Optional<DataReader.Direct> direct(DataReader reader, Columns columns, Signs signs)
@@ -200,10 +224,9 @@ public final class FileRows {
                 });
       }
       Vetting vetting = vetting(columns, signs);
-      return batch(
-          first,
-          vetting.of(stage.source(Lists.transform(files, reader -> reader.file().load()))),
-          vetting);
+      DataReader.Way way =
+          vetting.of(stage.source(Lists.transform(files, reader -> reader.file().load())));
+      return batch(new Reading(first, way, vetting), way.shape(), files);
     }
   }
 
@@ -215,27 +238,23 @@ public final class FileRows {
             .mapToObj(i -> new Field("c" + i, fields.get(i).type()))
             .toList();
     return new Signs(
-        TableDefinition.untraced().with(numbered), reader.custom(), request.options, Map.of());
+        TableDefinition.untraced().with(numbered),
+        reader,
+        Lists.transform(fields, Field::name),
+        request.options,
+        Map.of());
   }
 
-  private Batch batch(DataReader reader, DataReader.Way way, Vetting vetting) {
-    RowSource source = way.shape();
-    List<Integer> mapping = way.mapping();
-    List<Field> fields = columns();
-    return new Batch(
-        source,
-        reader.csvLayout().isPresent(),
-        IntStream.range(0, fields.size())
-            .mapToObj(
-                i ->
-                    mapping.get(i) == Columns.NONE
-                        ? nullOf(UNKNOWN)
-                        : source.column(mapping.get(i), fields.get(i).type()))
-            .toList(),
-        vetting.spellingsIn(way));
-  }
-
-  private static Batch with(Batch batch, List<RowSource.Part> files) {
-    return new Batch(batch.source.with(files), batch.isCsv, batch.values, batch.spellings);
+  private Batch batch(Reading reading, RowSource source, List<DataReader> files) {
+    List<Expr> values =
+        Streams.zip(
+                columns().stream(),
+                reading.way.mapping().stream(),
+                (column, cell) ->
+                    cell == Columns.NONE
+                        ? FolderColumns.valueOf(column.name(), files)
+                        : source.column(cell, column.type()))
+            .toList();
+    return new Batch(source, reading.isCsv, values, reading.spellings);
   }
 }

@@ -11,10 +11,12 @@ import static io.firn.core.type.Scalar.TIMESTAMP;
 import static io.firn.core.type.Scalar.TIMESTAMPTZ;
 import static io.firn.core.type.Scalar.UNKNOWN;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Sets;
 import io.firn.core.Names;
 import io.firn.core.error.Place;
 import io.firn.core.project.FileOptions;
@@ -32,6 +34,7 @@ import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -289,7 +292,19 @@ public final class Guess {
         other.hasBothOrders() || hasBothOrders() ? EnumSet.allOf(Sign.class) : Set.of());
     timeSigns.addAll(other.hasBothOrders() ? other.timeSigns : Set.of());
     numbers.merge(other.numbers);
-    other.fields.values().forEach(field -> fieldOf(field.getKey()).merge(field.getValue()));
+    // Another file may spell a key otherwise.
+    Map<String, String> onlyHere = new HashMap<>();
+    Set<String> theirs =
+        other.keys().stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(toSet());
+    Sets.difference(fields.keySet(), theirs).forEach(key -> onlyHere.put(Names.essence(key), key));
+    for (Map.Entry<String, Guess> field : other.fields.values()) {
+      String key = field.getKey();
+      String known =
+          fields.containsKey(key.toLowerCase(Locale.ROOT))
+              ? null
+              : onlyHere.remove(Names.essence(key));
+      fieldOf(known == null ? key : known).merge(field.getValue());
+    }
     if (other.element != null) {
       element().merge(other.element);
     }
@@ -345,6 +360,9 @@ public final class Guess {
       return digits <= DecimalType.MAX_PRECISION
           ? new DecimalType(digits, scale)
           : wider(type, other);
+    }
+    if (type.isTime() && other.isTime()) {
+      return type == TIMESTAMPTZ || other == DATE ? type : other;
     }
     return (type.isWhole() && other.isFloating()) || (type.isFloating() && other.isWhole())
         ? DOUBLE

@@ -50,6 +50,11 @@ public final class ParquetReader implements DataReader {
     if (failure.isOutOfResources()) {
       throw failure;
     }
+    if (failure.summary().contains("Map keys must be unique")) {
+      return new FirnException(
+              Code.BAD_VALUE, file.place(), "a map in it has a key twice", "write each key once")
+          .because(failure);
+    }
     return new FirnException(
             Code.BAD_FILE,
             file.place(),

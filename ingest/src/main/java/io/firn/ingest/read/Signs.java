@@ -13,6 +13,8 @@ import io.firn.sql.convert.Rewrite;
 import io.firn.sql.convert.Sign;
 import io.firn.sql.convert.Spelling;
 import java.io.IOException;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -34,24 +36,36 @@ public final class Signs {
   private final List<Set<Sign>> seen;
   private final boolean[] isNumber;
   private final boolean[] isTime;
+  private final BitSet ofFolders = new BitSet();
 
-  /** Starts from what is known already, by column. */
+  /**
+   * Starts from what is known already, by column, and from the values of the file's folders.
+   *
+   * @param names those by which the file knows the table's columns
+   */
   public Signs(
       TableDefinition table,
-      Spelling.Custom custom,
+      DataReader file,
+      Collection<String> names,
       FileOptions options,
       Map<String, Set<Sign>> known) {
     this.table = table;
     this.fields = table.fields();
     this.isNumber = Booleans.toArray(Lists.transform(fields, field -> field.type().isNumber()));
     this.isTime = Booleans.toArray(Lists.transform(fields, field -> field.type().isTime()));
-    this.custom = custom;
+    this.custom = file.custom();
     this.options = options;
     this.seen =
         fields.stream()
             .<Set<Sign>>map(
                 field -> Sets.newEnumSet(known.getOrDefault(field.name(), Set.of()), Sign.class))
             .toList();
+    @Nullable String[] constants =
+        names.stream().map(name -> file.constant(name).orElse(null)).toArray(String[]::new);
+    IntStream.range(0, constants.length)
+        .filter(column -> constants[column] != null)
+        .forEach(ofFolders::set);
+    add(constants);
   }
 
   public void add(@Nullable String[] row) {
@@ -133,7 +147,8 @@ public final class Signs {
   private List<Rewrite> rewrites(int column, Set<Sign> signs) {
     DataType type = fields.get(column).type();
     return type.isNumber()
-        ? Spelling.forNumbers(signs, custom, options.decimalMark())
+        ? Spelling.forNumbers(
+            signs, ofFolders.get(column) ? Spelling.Custom.PROGRAM : custom, options.decimalMark())
         : type.isTime() ? Spelling.forTimes(signs, options) : List.of();
   }
 }

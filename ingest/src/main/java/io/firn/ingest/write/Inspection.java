@@ -1,12 +1,15 @@
 package io.firn.ingest.write;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
+import io.firn.core.error.Words;
 import io.firn.core.quality.Rule;
 import io.firn.core.quality.RuleType;
 import io.firn.engine.Queries;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the rules that are about a load's rows together, on the files that were written for it.
@@ -31,6 +35,7 @@ final class Inspection {
   private final Layout layout;
   private final List<NewFile> files;
   private final Map<String, Map<Long, JsonNode>> measured = new HashMap<>();
+  private final Map<String, Map<Long, List<JsonNode>>> repeats = new HashMap<>();
 
   Inspection(Workshop workshop, Quality quality, Layout layout, List<NewFile> files) {
     this.workshop = workshop;
@@ -94,21 +99,42 @@ final class Inspection {
                 "the rule "
                     + single.text()
                     + " is broken: it measures "
-                    + found.stripTrailingZeros().toPlainString())
+                    + found.stripTrailingZeros().toPlainString()
+                    + measure.repeats().map(sql -> repeatedIn(sql, load, asOne)).orElse(""))
         .toList();
+  }
+
+  private String repeatedIn(String sql, long load, boolean asOne) {
+    List<JsonNode> row =
+        repeats
+            .computeIfAbsent(
+                sql,
+                unused -> Maps.uniqueIndex(rows(sql, null, asOne), each -> each.get(0).asLong()))
+            .get(load);
+    return row == null
+        ? ""
+        : ", and "
+            + Words.count(row.get(1).asLong(), "row")
+            + " have "
+            + row.stream()
+                .skip(2)
+                .map(value -> value.isNull() ? "null" : Words.quote(value.asText()))
+                .collect(joining(", "));
+  }
+
+  private List<List<JsonNode>> rows(String sql, @Nullable Long load, boolean asOne) {
+    return workshop
+        .parts()
+        .queries()
+        .rows(
+            sql,
+            new Queries.Draft(Quality.PRIMARY, layout, files, load, asOne),
+            workshop.parts().spark());
   }
 
   private Map<Long, JsonNode> run(Rule.Single rule, Measure measure, long load, boolean asOne) {
     try {
-      return workshop
-          .parts()
-          .queries()
-          .rows(
-              measure.sql(),
-              new Queries.Draft(
-                  Quality.PRIMARY, layout, files, measure.isPerLoad() ? null : load, asOne),
-              workshop.parts().spark())
-          .stream()
+      return rows(measure.sql(), measure.isPerLoad() ? null : load, asOne).stream()
           .collect(
               toMap(
                   row -> measure.isPerLoad() ? row.get(0).asLong() : load,

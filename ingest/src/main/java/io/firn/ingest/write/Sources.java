@@ -1,17 +1,15 @@
 package io.firn.ingest.write;
 
-import static io.firn.core.type.Scalar.UNKNOWN;
-import static io.firn.sql.tree.Exprs.nullOf;
 import static java.util.Objects.requireNonNull;
 
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Problem;
 import io.firn.core.project.TableDefinition;
-import io.firn.core.type.Scalar;
 import io.firn.engine.Engine;
 import io.firn.engine.RowSource;
 import io.firn.ingest.read.Columns;
 import io.firn.ingest.read.DataReader;
+import io.firn.ingest.read.FolderColumns;
 import io.firn.ingest.read.Limits;
 import io.firn.ingest.read.Signs;
 import io.firn.ingest.read.TextReader;
@@ -19,8 +17,6 @@ import io.firn.ingest.read.Vetting;
 import io.firn.sql.convert.Conversion;
 import io.firn.sql.convert.Spelling;
 import io.firn.sql.tree.Expr;
-import io.firn.sql.tree.Exprs;
-import io.firn.sql.tree.Op;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -30,10 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +74,8 @@ final class Sources implements AutoCloseable {
             reader,
             new Signs(
                 table,
-                reader.custom(),
+                reader,
+                table.columns().keySet(),
                 workshop.options().file(),
                 workshop.knownSigns().apply(reader.file().load())));
     parts.put(part.load(), part);
@@ -205,12 +200,14 @@ final class Sources implements AutoCloseable {
       DataReader.Way way = direct == null ? vetting.of(stage.source(List.of())) : direct;
       RowSource source = way.shape().with(files);
       List<Integer> mapping = way.mapping();
+      List<DataReader> readers =
+          files.stream().map(file -> requireNonNull(parts.get(file.load())).reader).toList();
       List<Expr> values =
           IntStream.range(0, mapping.size())
               .mapToObj(
                   i ->
                       mapping.get(i) == Columns.NONE
-                          ? constants(columns.fields().get(i).name(), files)
+                          ? FolderColumns.valueOf(columns.fields().get(i).name(), readers)
                           : source.column(mapping.get(i), columns.fields().get(i).type()))
               .toList();
       Conversion conversion = Conversion.of(values, table, vetting.spellingsIn(way), rules);
@@ -219,34 +216,6 @@ final class Sources implements AutoCloseable {
       inputs.add(new Engine.Input(mayReject ? source.withOriginals() : source, conversion));
     }
     return byKey.map(keyed -> inputs.stream().map(keyed::drafting).toList()).orElse(inputs);
-  }
-
-  /** Looks up each row's value by its load, so that files of any partition are read together. */
-  private Expr constants(String column, List<RowSource.Part> files) {
-    TreeMap<Long, Expr> values = new TreeMap<>();
-    for (RowSource.Part file : files) {
-      requireNonNull(parts.get(file.load()))
-          .reader
-          .constant(column)
-          .ifPresent(value -> values.put(file.load(), Exprs.text(value)));
-    }
-    if (values.isEmpty()) {
-      return nullOf(UNKNOWN);
-    }
-    long before = files.stream().mapToLong(RowSource.Part::load).min().orElseThrow() - 1;
-    return Exprs.call(
-        Op.ELEMENT,
-        Scalar.STRING,
-        Exprs.array(
-            Scalar.STRING,
-            LongStream.rangeClosed(before + 1, values.lastKey())
-                .mapToObj(load -> values.getOrDefault(load, nullOf(Scalar.STRING)))
-                .toList()),
-        Exprs.call(
-            Op.SUBTRACT,
-            Scalar.BIGINT,
-            new Expr.Column("load", Scalar.BIGINT),
-            Exprs.number(before)));
   }
 
   @Override

@@ -24,6 +24,7 @@ import io.firn.core.error.Words;
 import io.firn.core.project.FlowPath;
 import io.firn.core.project.SinkBinding;
 import io.firn.core.project.SourceBinding;
+import io.firn.core.state.Disk;
 import io.firn.core.type.Field;
 import io.firn.core.type.StructType;
 import io.firn.dataflow.flow.FlowPlan;
@@ -228,10 +229,11 @@ final class BoundStreams implements Surroundings {
 
   private SourceRows files(FlowSource source, SourceBinding binding) throws IOException {
     FlowPath from = requireNonNull(binding.from());
+    Path root = setting.roots().apply(from.store());
     SourceFiles found =
         SourceFiles.find(
             setting.parts(),
-            setting.roots().apply(from.store()),
+            root,
             setting.values().pattern(from, binding.file()),
             binding.file() == null ? source.patterns() : List.of(),
             source);
@@ -257,6 +259,7 @@ final class BoundStreams implements Surroundings {
     FileRows rows =
         new FileRows(
             found.files(),
+            Disk.real(root),
             SourceFiles.request(source, binding, directFromBytes, run.spark() != null),
             scratch.resolve("source" + read.size()),
             setting.engine());

@@ -120,9 +120,12 @@ public record Eraser(Parts parts) {
         new ArrayList<>(List.of(new TableErasure(parts, order.table(), order.where())));
     if (!mentions.values().isEmpty()) {
       rejects(order.table())
-          .forEach(table -> erasures.add(new TableErasure(parts, table, mentions.in(REJECTED))));
+          .forEach(
+              table ->
+                  erasures.add(new TableErasure(parts, table, mentions.in(REJECTED, "source"))));
       having("original", Stream.of(order.table().extras()))
-          .forEach(table -> erasures.add(new TableErasure(parts, table, mentions.in("original"))));
+          .forEach(
+              table -> erasures.add(new TableErasure(parts, table, mentions.in("original", "''"))));
     }
     return erasures;
   }

@@ -27,9 +27,15 @@ import java.util.stream.IntStream;
  *     CustomSql, just the measure of the one load in view
  * @param ofNoRows the measure of a load for which the query gives none; without one, the rule has
  *     nothing to object to
+ * @param repeats for a rule against repeated keys, gives each load's commonest one: the load, the
+ *     count, and the key's columns
  */
 public record Measure(
-    String sql, boolean isPerLoad, Optional<BigDecimal> ofNoRows, Condition condition) {
+    String sql,
+    boolean isPerLoad,
+    Optional<BigDecimal> ofNoRows,
+    Condition condition,
+    Optional<String> repeats) {
   static Measure of(Rule.Single rule, RowConditions conditions) {
     List<String> arguments = rule.arguments();
     Supplier<List<String>> columns =
@@ -109,7 +115,24 @@ public record Measure(
         sql,
         isPerLoad,
         counts ? Optional.of(BigDecimal.ZERO) : Optional.empty(),
-        requireNonNullElse(condition, Condition.ALL));
+        requireNonNullElse(condition, Condition.ALL),
+        Optional.of(rule)
+            .filter(
+                unused ->
+                    rule.type() == RuleType.IS_UNIQUE || rule.type() == RuleType.IS_PRIMARY_KEY)
+            .filter(
+                unused ->
+                    arguments.stream().noneMatch(name -> conditions.column(name).type().isNested()))
+            .map(unused -> commonest(columns.get(), rows)));
+  }
+
+  private static String commonest(List<String> key, String rows) {
+    return ("SELECT firn_load, firn_count, %1$s FROM (SELECT firn_load, %1$s, count(*) AS"
+            + " firn_count, row_number() OVER (PARTITION BY firn_load ORDER BY count(*) DESC,"
+            + " %1$s) AS firn_rank FROM %2$s WHERE %3$s GROUP BY firn_load, %1$s HAVING"
+            + " count(*) > 1) WHERE firn_rank = 1")
+        .formatted(
+            String.join(", ", key), rows, String.join(" IS NOT NULL OR ", key) + " IS NOT NULL");
   }
 
   private static String share(String condition) {

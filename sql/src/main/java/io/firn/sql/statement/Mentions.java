@@ -1,6 +1,7 @@
 package io.firn.sql.statement;
 
 import static io.firn.core.type.Scalar.STRING;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.firn.core.error.Code;
@@ -11,6 +12,7 @@ import io.firn.sql.query.Statement;
 import io.firn.sql.tree.Expr;
 import io.firn.sql.tree.Op;
 import java.time.Instant;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,13 +25,15 @@ import java.util.stream.Collectors;
  * The values that a condition names, to find them where rows are kept as text: a reject could not
  * be read, so the condition itself cannot be put to it.
  *
- * @param test SQL that holds if the text @ mentions them as the condition asks
+ * @param test SQL that holds if the text @, or a {@code key=value} folder of the path #, mentions
+ *     them as the condition asks
  * @param isComplete false if the condition also holds for rows that have none of them
  * @param words find each value as a word of its own
  */
 public record Mentions(Set<String> values, String test, boolean isComplete, List<Pattern> words) {
   private static final Mentions NONE = new Mentions(Set.of(), "false", false, List.of());
   private static final String SUBJECT = "regexp_like(@,";
+  private static final String PATH = "regexp_like(#,";
   private static final String WORD = "[\\p{L}\\p{N}_@.-]";
 
   /** The letter of an escaped line break or tab is no part of the word that follows it. */
@@ -58,9 +62,9 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
     return of(typed);
   }
 
-  /** The test, for some SQL that gives text. */
-  public String in(String text) {
-    return test.replace(SUBJECT, SUBJECT.replace("@", text));
+  /** The test, for SQL that gives a row's text and the path of its file. */
+  public String in(String text, String path) {
+    return test.replace(SUBJECT, SUBJECT.replace("@", text)).replace(PATH, PATH.replace("#", path));
   }
 
   /** Whether some text has one of the values as a word of its own. */
@@ -122,11 +126,30 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
     String named = "(?i:\"" + escaped(key) + "\")\\s*:";
     String word = word(literal.text());
     String regex = "(?s)" + named + "\\s*\"?" + word + "|^(?!.*" + named + ").*" + word;
+    String folder = "/(?i:" + inFolder(key) + ")=" + inFolder(literal.text()) + "/";
     return new Mentions(
         Set.of(literal.text()),
-        SUBJECT + " '" + regex.replace("'", "''") + "')",
+        "(" + like(SUBJECT, regex) + " OR " + like(PATH, folder) + ")",
         true,
         List.of(Pattern.compile(word)));
+  }
+
+  private static String like(String subject, String regex) {
+    return subject + " '" + regex.replace("'", "''") + "')";
+  }
+
+  /** Matches text as a folder's name may have it. */
+  private static String inFolder(String text) {
+    return text.codePoints()
+        .mapToObj(
+            letter ->
+                "(?:\\x{%x}|(?i:%s))"
+                    .formatted(
+                        letter,
+                        HexFormat.of()
+                            .withPrefix("%")
+                            .formatHex(Character.toString(letter).getBytes(UTF_8))))
+        .collect(joining());
   }
 
   private static Expr uncast(Expr value) {

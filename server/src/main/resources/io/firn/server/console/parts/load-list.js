@@ -12,7 +12,7 @@ export function Undo({ load }) {
   if (load.outcome !== "loaded") return null;
   async function run() {
     const undone = await post(`loads/${load.id}/undo`);
-    return `${count(undone.rows, "row")} left ${undone.table}.`;
+    return `${count(undone.rows, "row")} left ${undone.table}${undone.restored ? ", and what it had replaced is back" : ""}.`;
   }
   const displaces = load.origin.overwrites || load.origin["by-key"];
   return html`

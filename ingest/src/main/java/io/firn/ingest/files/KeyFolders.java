@@ -1,4 +1,4 @@
-package io.firn.ingest.output;
+package io.firn.ingest.files;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -6,9 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
 import io.firn.engine.Export;
-import io.firn.ingest.files.FileFinder;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -42,26 +39,8 @@ public final class KeyFolders {
     return values;
   }
 
-  /**
-   * Renames the new folders that would be taken for unfinished ones, such as {@code
-   * sensor=room.temp}.
-   */
-  static void reveal(Path folder) throws IOException {
-    for (Path entry : StoreDisk.entries(folder)) {
-      if (Files.isDirectory(entry)) {
-        reveal(entry);
-        if (FileFinder.isPassedOver(entry)) {
-          Files.move(
-              entry,
-              folder.resolve(
-                  String.valueOf(entry.getFileName()).replace(".", "%2E").replace("~", "%7E")));
-        }
-      }
-    }
-  }
-
   /** A plus and a percent sign that starts no escape stand for themselves. */
-  static String decode(String name) {
+  public static String decode(String name) {
     return ESCAPES
         .matcher(name)
         .replaceAll(

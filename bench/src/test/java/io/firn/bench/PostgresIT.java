@@ -107,6 +107,7 @@ class PostgresIT {
         CREATE TYPE mood AS ENUM ('sad');
         CREATE DOMAIN price AS numeric(6,2);
         CREATE TABLE events (at timestamptz, v text);
+        CREATE TABLE prices AS SELECT 1 AS id, 2.5::numeric(6,2) AS price, DATE '2024-01-01' AS day;
         CREATE TABLE notes (id int);
         ALTER DATABASE postgres SET datestyle = 'German';
         ALTER DATABASE postgres SET bytea_output = 'escape';
@@ -153,6 +154,7 @@ class PostgresIT {
             "into",
             "pg.refused"));
     jobs.put("pg-events", job("table", "events", "cursor", "at", "into", "pg.events"));
+    jobs.put("pg-prices", job("table", "prices", "cursor", "id", "into", "pg.prices"));
     jobs.put(
         "pg-insert",
         job("statement", "INSERT INTO notes SELECT ${run:id} FROM pg_sleep(${run:seconds})"));
@@ -272,6 +274,17 @@ class PostgresIT {
     assertThat(lab.firn().run("cursor", "pg-events").get("position").asText())
         .isEqualTo("2024-01-01 00:00:00.000001+00");
     assertThat(lab.firn().run("cursor", "pg-events", "--reset").has("position")).isFalse();
+  }
+
+  @Test
+  void aColumnThatGetsAnotherTypeDoublesNoRow() throws Exception {
+    assertThat(rowsOf("pg-prices", "{}")).isEqualTo(1);
+    postgres.run("ALTER TABLE prices ALTER price TYPE numeric(12,4), ALTER id TYPE bigint");
+    assertThat(rowsOf("pg-prices", "{}")).isZero();
+
+    postgres.run("ALTER TABLE prices ALTER day TYPE timestamp");
+    assertThat(run("pg-prices", "{}").at("/run/failure/cause").asText())
+        .contains("has got another type");
   }
 
   @Test

@@ -63,7 +63,8 @@ final class ReplayCommand implements Callable<Integer> {
                         ? ""
                         : ", of which "
                             + replayed.overwritten()
-                            + " cannot be replayed, as an overwrite came after their load")
+                            + " cannot be replayed, as their load was overwritten or its table"
+                            + " dropped")
                     + "."));
     return replayed.problems().isEmpty() ? 0 : 1;
   }

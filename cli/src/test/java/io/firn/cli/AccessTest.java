@@ -46,8 +46,10 @@ class AccessTest {
         builder: {allow: ['* job/b-*', '* workflow/b-*', '* rule/b-*', '* principal/b-*', '* topic/b-*', '* stream/b-*',
                           '* table/mine.*', 'read store/landing/mine/']}
         loader: {allow: [write table/open.*, read store/landing]}
+        monitor: {allow: [read server/status]}
       jobs:
         plain: {load: {from: landing/secret/, into: open.a}}
+        pay: {load: {from: landing/pay/, into: closed.salaries}}
         wide: {load: {from: landing/secret/, into: open.a}, run-as: loader}
       workflows:
         tells: {run-as: loader, states: {StartAt: A, States: {A: {Type: Task, End: true,
@@ -113,6 +115,17 @@ class AccessTest {
   void aStatementNeedsEachTableAndFolder(String sql, String need) {
     assertThat(as("analyst").run("sql", sql).err())
         .contains("ACCESS_DENIED", "not allowed to " + need);
+  }
+
+  @Test
+  void theStatusQuotesNoDataThatItsReaderMayNotRead() throws IOException {
+    admin.write("landing/pay/a.csv", "id\nprivate-value\n");
+    assertThat(admin.run("run", "pay").exit()).isEqualTo(1);
+
+    assertThat(admin.run("status", "--json").out()).contains("private-value");
+    assertThat(as("monitor").run("status", "--json").out())
+        .contains("run-failed")
+        .doesNotContain("private-value");
   }
 
   @Test

@@ -471,6 +471,32 @@ class IcebergCatalogTest {
   }
 
   @Test
+  void rejectsAreRenamedWithTheirTable() throws IOException {
+    terminal.write("bad.csv", "id\nx\n");
+    terminal.ok("load", "bad.csv", "--into", "db.t", "--on-bad-row", "reject");
+
+    catalog.renameTable(LOADED, OTHER);
+
+    assertThat(count("db.other_rejects")).isEqualTo("1");
+    assertThat(catalog.tableExists(TableIdentifier.of("db", "t_rejects"))).isFalse();
+  }
+
+  @Test
+  void rowsThatARollbackBringsBackAreNotDoubled() throws IOException {
+    terminal.write("grows.csv", "id\n1\n");
+    terminal.ok("load", "grows.csv", "--into", "db.other");
+    long first = catalog.loadTable(OTHER).currentSnapshot().snapshotId();
+    terminal.write("grows.csv", "id\n1\n2\n");
+    terminal.ok("load", "grows.csv", "--into", "db.other");
+    catalog.loadTable(OTHER).manageSnapshots().rollbackTo(first).commit();
+
+    terminal.write("grows.csv", "id\n1\n2\n3\n");
+    terminal.ok("load", "grows.csv", "--into", "db.other");
+
+    assertThat(count("db.other")).isEqualTo("3");
+  }
+
+  @Test
   void oddNamesAreKeptForOtherEnginesAndTroubleNobody() {
     for (Namespace namespace : List.of(Namespace.of("db", "inner"), Namespace.of("Mixed Case+é"))) {
       catalog.createNamespace(namespace);

@@ -6,12 +6,14 @@ import io.firn.core.project.LoadOptions;
 import io.firn.ingest.files.Fingerprint;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.lake.LakeTable;
+import io.firn.lake.Lineage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The files of one round, judged and numbered.
@@ -37,14 +39,13 @@ record Docket(Map<Long, Entry> numbered, List<Entry> skipped, List<Candidate> de
                             .orElse(Verdict.NEW)))
             .toList();
     // An overwrite that left out the files which it had loaded before would take their rows away.
-    // One that a person asks for must also take away what other files brought.
+    // One that a person asks for must also take away what else has changed the rows.
     boolean loadsAll =
         options.overwrites()
             && (judged.stream().anyMatch(entry -> entry.verdict.skippedFor() == null)
+                || request.force()
                 || (request.rule() == null
-                    && table
-                        .filter(found -> ledger.loadedInto(found).size() > files.size())
-                        .isPresent()));
+                    && table.filter(found -> hasOtherRows(found, judged, ledger)).isPresent()));
     boolean holdsCopies =
         !request.force() && options.onSameContent() == LoadOptions.OnSameContent.HOLD;
 
@@ -73,6 +74,15 @@ record Docket(Map<Long, Entry> numbered, List<Entry> skipped, List<Candidate> de
     long first = entries.isEmpty() || request.dryRun() ? 1 : ledger.reserve(entries.size());
     entries.forEach(entry -> docket.numbered.put(first + docket.numbered.size(), entry));
     return docket;
+  }
+
+  private static boolean hasOtherRows(LakeTable table, List<Entry> skipped, Ledger ledger) {
+    return ledger.loadedInto(table).size() > skipped.size()
+        || skipped.stream()
+            .flatMap(
+                entry -> Stream.ofNullable(requireNonNull(entry.verdict.skippedFor()).snapshot()))
+            .distinct()
+            .anyMatch(snapshot -> !Lineage.hasRowsOf(table, snapshot));
   }
 
   Entry entry(long load) {

@@ -28,7 +28,6 @@ import io.firn.ingest.write.Reading;
 import io.firn.ingest.write.Workshop;
 import io.firn.ingest.write.Written;
 import io.firn.lake.LakeTable;
-import io.firn.lake.NewFile;
 import io.firn.sql.convert.Spelling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,7 +44,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
-import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -252,7 +250,9 @@ final class Replayer {
     Workshop.Batch batch = workshop.write(lane.table(), readers);
     Written written = batch.written();
     problems.addAll(written.failures().values());
-    if (beforeOverwrite != null && meetsLaterOverwrite(beforeOverwrite, written.files())) {
+    if (beforeOverwrite != null
+        && new Retirement(workshop.engine(), parts.ledger())
+            .meetsLaterOverwrite(lane.table().orElseThrow(), beforeOverwrite, written.files())) {
       overwritten += linesOf(beforeOverwrite.id()).size();
       return;
     }
@@ -273,18 +273,6 @@ final class Replayer {
     loaded += written.results().values().stream().mapToLong(Written.Result::rows).sum();
     superseded +=
         replayed.values().stream().mapToLong(replay -> replay.rows().byKey().superseded()).sum();
-  }
-
-  /** Whether a load's rows would come back into a partition that was overwritten after it. */
-  private boolean meetsLaterOverwrite(Load load, List<NewFile> files) {
-    LakeTable table = lane.table().orElseThrow();
-    List<FileScanTask> met = table.planPartitionsOf(files);
-    if (met.isEmpty() || !table.layout().definition().trace()) {
-      return !met.isEmpty();
-    }
-    return parts.workshop().engine().get().rowsByLoad(table, met).keySet().stream()
-        .flatMap(id -> parts.ledger().find(id).stream())
-        .anyMatch(other -> other.overwritesAfter(load));
   }
 
   private Path fileOf(long load) {

@@ -1,6 +1,7 @@
 package io.firn.ingest;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -25,6 +26,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +48,7 @@ public final class Retirement {
   private final Map<Long, Outcome> outcomes = new HashMap<>();
   private final Map<Long, Load> removed = new HashMap<>();
   private final Map<Long, List<FileScanTask>> restored = new HashMap<>();
+  private final Set<Long> swept = new HashSet<>();
   private Changes overwritten = Changes.NONE;
 
   public Retirement(Engine engine, Ledger ledger) {
@@ -154,6 +157,33 @@ public final class Retirement {
     }
   }
 
+  /** Whether a load's rows would come into a partition that was overwritten after it. */
+  boolean meetsLaterOverwrite(LakeTable table, Load load, List<NewFile> files) {
+    List<FileScanTask> met = table.planPartitionsOf(files);
+    if (met.isEmpty() || !table.layout().definition().trace()) {
+      return !met.isEmpty();
+    }
+    return engine.rowsByLoad(table, met).keySet().stream()
+        .flatMap(id -> ledger.find(id).stream())
+        .anyMatch(other -> other.overwritesAfter(load));
+  }
+
+  /**
+   * Takes out the rows of a file's earlier loads once more, since another engine's rollback may
+   * have brought them back.
+   */
+  void sweep(Candidate file, boolean replaces, LakeTable table) {
+    List<Load> earlier = ledger.takenOutFrom(file.source(), table);
+    if (!earlier.isEmpty()
+        && (replaces
+            || earlier.get(0).content().equals(file.content())
+            || file.startsWith(earlier.get(0).content()))) {
+      earlier.stream()
+          .filter(load -> load.rows().loaded() > 0 && load.isTracedIn(table.layout()))
+          .forEach(load -> swept.add(load.id()));
+    }
+  }
+
   public Map<Long, Outcome> outcomes() {
     return outcomes;
   }
@@ -164,7 +194,8 @@ public final class Retirement {
   }
 
   public RowRemoval changes(LakeTable table, Supplier<Path> newFolder) {
-    Set<Long> loads = Maps.filterValues(removed, load -> load.rows().loaded() > 0).keySet();
+    Set<Long> loads =
+        Sets.union(Maps.filterValues(removed, load -> load.rows().loaded() > 0).keySet(), swept);
     RowRemoval removal =
         loads.isEmpty()
             ? new RowRemoval(overwritten, 0)

@@ -34,7 +34,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -125,7 +124,8 @@ final class Round {
     Workshop.Batch batch = workshop.write(lane.table(), readers);
     failures.putAll(batch.written().failures());
     if (request.options().overwrites()) {
-      refusalOfOverwrite(batch.written())
+      new OverwriteGuard(parts, request, lane.table(), docket)
+          .refusalOf(batch.written())
           .ifPresent(
               refusal ->
                   batch
@@ -199,46 +199,6 @@ final class Round {
               + "; 'new-columns: add' would make one");
     }
     return readers;
-  }
-
-  /**
-   * An overwrite takes rows away, so it goes ahead only with all of its files, and with some rows.
-   */
-  private Optional<LongFunction<Problem>> refusalOfOverwrite(Written written) {
-    LongFunction<Place> place = load -> Place.of(docket.entry(load).file().source());
-    if (written.results().size() < docket.numbered().size()) {
-      return Optional.of(
-          load ->
-              new Problem(
-                  Code.BAD_FILE,
-                  place.apply(load),
-                  "it was not loaded, because an overwrite needs all of its files",
-                  "mend the others, and load them together again"));
-    }
-    if (!written.files().isEmpty() || request.options().allowEmpty()) {
-      return Optional.empty();
-    }
-    Optional<Problem> bad =
-        written.results().values().stream()
-            .flatMap(result -> result.firstReject().stream())
-            .findFirst();
-
-    return Optional.of(
-        load ->
-            bad.map(
-                    row ->
-                        new Problem(
-                            Code.BAD_FILE,
-                            row.place(),
-                            "the overwrite has only bad rows: " + row.cause(),
-                            row.fix()))
-                .orElseGet(
-                    () ->
-                        new Problem(
-                            Code.BAD_FILE,
-                            place.apply(load),
-                            "the overwrite has no rows, and would only take rows away",
-                            "set 'allow-empty' (--allow-empty) if that is meant")));
   }
 
   private Result finish(List<DataReader> readers, Workshop.Batch batch) throws IOException {
@@ -350,6 +310,9 @@ final class Round {
               ? List.of()
               : Stream.of(verdict.replaces(), verdict.start()).filter(Objects::nonNull).toList();
       replaced.forEach(earlier -> retirement.remove(earlier, Outcome.REPLACED));
+      if (!origin.displaces()) {
+        lane.table().ifPresent(table -> retirement.sweep(file, !replaced.isEmpty(), table));
+      }
       return load.with(
           Outcome.LOADED, result.counts(), replaced.isEmpty() ? null : replaced.get(0).id(), null);
     }

@@ -38,7 +38,7 @@ record Undoer(Loader.Parts parts, Lanes.Lane lane) {
               + (load.outcome() == Outcome.LOADED
                   ? "its table was dropped"
                   : "its outcome is '" + load.outcome().word() + "'"),
-          "undo a load whose outcome in firn.loads is 'loaded'");
+          "undo a load whose outcome in firn.loads is 'loaded', of a table that is still there");
     }
     if (BatchSums.isSum(load)) {
       throw new FirnException(

@@ -45,6 +45,7 @@ record Verdict(
     for (Load earlier :
         options.upserts() ? Iterables.limit(samePath, start == null ? 1 : 0) : samePath) {
       if (earlier.content().equals(file.content())
+          && !(options.upserts() && request.force())
           && !(options.overwrites() && ledger.hasOverwriteAfter(earlier, table))) {
         return new Verdict(earlier, null, null, start);
       }
@@ -88,7 +89,51 @@ record Verdict(
               .map(copy -> copyOf(file, copy.source() + ", load " + copy.id()))
               .orElse(null);
     }
+    if (hold == null) {
+      hold = stale(file, table, ledger, request).orElse(null);
+    }
     return new Verdict(null, request.force() ? null : hold, replaces ? latest : null, start);
+  }
+
+  /** Why a file is older than the rows that it would replace, if it seems to be. */
+  private static Optional<Problem> stale(
+      Candidate file, LakeTable table, Ledger ledger, LoadRequest request) {
+    LoadOptions options = request.options();
+    if (options.overwrites() && request.rule() != null) {
+      return ledger
+          .overwrittenAs(file.content(), file.inode(), table)
+          .map(
+              load ->
+                  olderThanRows(
+                      Code.FILE_STALE,
+                      file,
+                      "it is the file of load "
+                          + load.id()
+                          + ", which has been overwritten since"));
+    }
+    return options.upserts()
+            && options.orderBy() == null
+            && table.layout().definition().orderBy() == null
+        ? ledger
+            .firstRefusal(file.source(), file.content(), request.table())
+            .flatMap(first -> ledger.upsertAfter(first, table))
+            .map(
+                later ->
+                    olderThanRows(
+                        Code.FILE_STALE,
+                        file,
+                        "it first came before load "
+                            + later.id()
+                            + ", whose rows it could set back"))
+        : Optional.empty();
+  }
+
+  static Problem olderThanRows(Code code, Candidate file, String cause) {
+    return new Problem(
+        code,
+        Place.of(file.source()),
+        cause,
+        "delete it if it is out of date, or else load it with 'firn load' and --force");
   }
 
   static Problem copyOf(Candidate file, String other) {

@@ -40,7 +40,7 @@ record Backlogs(Grounds grounds, Arrivals arrivals, Live before, Live after) {
     Map<String, Map<Path, Stamp>> predating = new HashMap<>();
     List<Watch> old = Watch.all(before, grounds);
     ListMultimap<String, Watch> byName = Multimaps.index(old, watch -> watch.rule().name());
-    ListMultimap<String, Watch> byWork = Multimaps.index(old, watch -> work(before, watch));
+    ListMultimap<String, Watch> byWork = Multimaps.index(old, watch -> work(before, watch.rule()));
     for (LoadJob job : after.loads.values()) {
       StorePath from = job.from();
       if (from.path().endsWith("/")) {
@@ -59,7 +59,7 @@ record Backlogs(Grounds grounds, Arrivals arrivals, Live before, Live after) {
         List<Watch> forerunners =
             Stream.concat(
                     byName.get(watch.rule().name()).stream(),
-                    byWork.get(work(after, watch)).stream())
+                    byWork.get(work(after, watch.rule())).stream())
                 .toList();
         Set<Path> backlog =
             forerunners.stream()
@@ -79,21 +79,30 @@ record Backlogs(Grounds grounds, Arrivals arrivals, Live before, Live after) {
     return predating;
   }
 
-  /**
-   * For each new rule, the earlier ones that started the same workflow or topic, whose files it
-   * must not start again.
-   */
-  Map<String, List<String>> heirs() {
-    ListMultimap<String, Trigger> byTarget =
-        Multimaps.index(before.rules.values(), rule -> rule.definition().start());
+  /** For each new rule, the earlier ones for the same work, whose files it must not start again. */
+  Map<String, List<Trigger>> heirs() {
+    ListMultimap<String, Trigger> byWork =
+        Multimaps.index(before.rules.values(), rule -> work(before, rule));
     return Maps.toMap(
         Sets.difference(after.rules.keySet(), before.rules.keySet()),
-        name ->
-            after.tableOf(after.rule(name)).isPresent()
-                ? List.of()
-                : byTarget.get(after.rule(name).definition().start()).stream()
-                    .map(Trigger::name)
-                    .toList());
+        name -> byWork.get(work(after, after.rule(name))));
+  }
+
+  /** The new name of each rule that goes while one comes for the same events and work. */
+  Map<String, String> renames() {
+    Map<String, String> renames = new HashMap<>();
+    heirs()
+        .forEach(
+            (name, earlier) ->
+                earlier.stream()
+                    .filter(
+                        old ->
+                            !after.rules.containsKey(old.name())
+                                && !renames.containsKey(old.name()))
+                    .filter(old -> old.definition().goesBySameAs(after.rule(name).definition()))
+                    .findFirst()
+                    .ifPresent(old -> renames.put(old.name(), name)));
+    return renames;
   }
 
   private static boolean isSame(Watch a, Watch b) {
@@ -101,9 +110,7 @@ record Backlogs(Grounds grounds, Arrivals arrivals, Live before, Live after) {
         && Objects.equals(a.rule().definition().pattern(), b.rule().definition().pattern());
   }
 
-  private static String work(Live live, Watch watch) {
-    return live.tableOf(watch.rule())
-        .map(table -> "table " + table)
-        .orElse(watch.rule().definition().start());
+  private static String work(Live live, Trigger rule) {
+    return live.tableOf(rule).map(table -> "table " + table).orElse(rule.definition().start());
   }
 }

@@ -21,6 +21,7 @@ import io.firn.jobs.live.Live;
 import io.firn.jobs.unload.Cursors;
 import io.firn.lake.Grounds;
 import io.firn.workflow.rule.RuleState;
+import io.firn.workflow.rule.Scheduler;
 import io.firn.workflow.rule.Trigger;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -62,10 +63,18 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
           .stored()
           .forEach(entry -> Definitions.put(sql, entry.madeAt(now.toEpochMilli()).by(rights)));
       noteOwners(sql);
+      backlogs.renames().forEach((from, to) -> RuleState.rename(sql, from, to));
+      gone.stream()
+          .filter(handle -> handle.kind() == Kind.RULE)
+          .forEach(rule -> Arrivals.forgetUnstarted(sql, rule.name()));
       backlogs
           .heirs()
-          .forEach((rule, earlier) -> earlier.forEach(from -> Arrivals.inherit(sql, rule, from)));
-      proposal.plan().changes().forEach(change -> follow(sql, change, after));
+          .forEach(
+              (rule, earlier) -> earlier.forEach(from -> Arrivals.inherit(sql, rule, from.name())));
+      Set<String> renamed = Set.copyOf(backlogs.renames().values());
+      proposal.plan().changes().stream()
+          .filter(change -> change.kind() != Kind.RULE || !renamed.contains(change.name()))
+          .forEach(change -> follow(sql, change, after));
       predating.forEach(
           (rule, files) ->
               files.forEach(
@@ -137,6 +146,9 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
     } else if (old == null
         || !Objects.equals(old.definition().schedule(), next.definition().schedule())
         || !Objects.equals(old.definition().zone(), next.definition().zone())) {
+      if (old != null) {
+        Scheduler.catchUp(sql, old, now);
+      }
       RuleState.begin(sql, name, now);
     }
   }

@@ -1,6 +1,10 @@
 package io.firn.jobs;
 
 import io.firn.core.TableName;
+import io.firn.core.access.Grant;
+import io.firn.core.access.Resource;
+import io.firn.core.access.Rights;
+import io.firn.core.access.Verb;
 import io.firn.core.error.Problem;
 import io.firn.core.event.Alert;
 import io.firn.core.event.Outbox;
@@ -28,6 +32,39 @@ public record Status(
     List<Load> unresolved,
     List<Backlog> backlogs,
     List<Outbox.Queue> outbox) {
+  /** Leaves out the messages that could quote data which a caller may not read. */
+  public Status shownTo(Rights rights) {
+    return new Status(
+        serving,
+        alerts.stream()
+            .map(
+                alert ->
+                    mayRead(alert.about(), rights)
+                        ? alert
+                        : new Alert(
+                            alert.about(),
+                            alert.sinceMillis(),
+                            "Its message takes a grant on " + alert.about().subject() + "."))
+            .toList(),
+        rules,
+        streams,
+        tables,
+        runs,
+        unresolved.stream().filter(load -> rights.may(Grant.of(Verb.READ, load.table()))).toList(),
+        backlogs,
+        outbox);
+  }
+
+  private static boolean mayRead(Alert.About about, Rights rights) {
+    return switch (about.kind()) {
+      case RUN_FAILED ->
+          rights.sees(Resource.JOB, about.subject())
+              || rights.sees(Resource.WORKFLOW, about.subject());
+      case STREAM_REJECTING -> rights.sees(Resource.STREAM, about.subject());
+      default -> true;
+    };
+  }
+
   /**
    * A rule, with what it has yet to start.
    *

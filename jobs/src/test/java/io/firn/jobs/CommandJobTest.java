@@ -53,6 +53,30 @@ class CommandJobTest {
   }
 
   @Test
+  void aPropertyIsWhatWasPrintedUnlessThatIsASecret() {
+    rig.variables.put("SHARD", "1");
+    rig.variables.put("TOKEN", "hunter2");
+    String job =
+        "{run: [sh, -c, 'echo id=%s'], env: {S: '${env:SHARD}', T: '${env:TOKEN}'}, sets: [id]}";
+
+    assertThat(run(job.formatted("2017"), "{}").output().at("/properties/id").asText())
+        .isEqualTo("2017");
+    assertThat(run(job.formatted("a$T"), "{}").run().failure().cause())
+        .contains("never stored")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void anArgumentThatNoProgramCouldTakeIsNamed() {
+    assertThat(
+            run("{run: [echo, '${run:a}']}", "{\"a\": \"" + "x".repeat(140_000) + "\"}")
+                .run()
+                .failure()
+                .cause())
+        .contains("${run:a}", "130,000 bytes");
+  }
+
+  @Test
   void eachArgumentStaysOne() {
     Flows.Detail run =
         run(

@@ -12,6 +12,7 @@ import com.google.common.collect.Multimaps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.firn.core.Checkpoint;
 import io.firn.core.Progress;
+import io.firn.core.access.Rights;
 import io.firn.core.state.Home;
 import io.firn.core.state.StateDatabase;
 import io.firn.engine.Cancellation;
@@ -243,7 +244,11 @@ class DmlRacesTest {
             () ->
                 firn.firn
                     .outsideRemovals()
-                    .rename(from, to, () -> outside.catalog().tables().renameTable(from, to)));
+                    .rename(
+                        from,
+                        to,
+                        Rights.UNLIMITED,
+                        () -> outside.catalog().tables().renameTable(from, to)));
     intrusions.put(
         Step.COMMITTED,
         () -> {

@@ -170,7 +170,12 @@ class EraseTest {
   @Test
   void rejectsAreFoundByTheirFolders() {
     world.firn.apply("tables: {db.t: {columns: {id: int, who: string}}}");
-    world.firn.load("db.t", List.of(world.firn.write("who=a%40b.c/1.csv", "id\nx\n"), world.firn.write("who=other/by=a%40b.c/1.csv", "id\ny\n")), "on-bad-row=reject");
+    world.firn.load(
+        "db.t",
+        List.of(
+            world.firn.write("who=a%40b.c/1.csv", "id\nx\n"),
+            world.firn.write("who=other/by=a%40b.c/1.csv", "id\ny\n")),
+        "on-bad-row=reject");
 
     erase("who = 'a@b.c'", false);
 

@@ -37,8 +37,11 @@ class KeyFoldersTest {
   @ParameterizedTest
   @ValueSource(strings = {"csv", "jsonl", "parquet"})
   void giveANewTableColumns(String format) throws Exception {
-    firn.load("db.t", List.of(file(format, "in/day=2027-01-31/Shop Name=a%2Fb/n=7", 1),
-    file(format, "in/day=2027-02-01/Shop Name=__HIVE_DEFAULT_PARTITION__/n=8", 2)));
+    firn.load(
+        "db.t",
+        List.of(
+            file(format, "in/day=2027-01-31/Shop Name=a%2Fb/n=7", 1),
+            file(format, "in/day=2027-02-01/Shop Name=__HIVE_DEFAULT_PARTITION__/n=8", 2)));
     firn.load("db.t", file(format, "in/day=2027-02-02/Shop Name=c/n=9", 3));
 
     assertThat(firn.columnsOf("db.t"))

@@ -151,6 +151,18 @@ class OverwriteTest {
         .hasMessageContaining("has changed since");
   }
 
+  @Test
+  void isDoneAgainOnceTheRowsHaveChanged() {
+    Path file = firn.write("new.csv", "id,part\n3,a\n");
+    firn.load(table, file, OVERWRITE, "overwrite-scope=table");
+    assertThat(firn.load(table, file, OVERWRITE, "overwrite-scope=table").rows()).isZero();
+    firn.query("DELETE FROM " + table);
+
+    firn.load(table, file, OVERWRITE, "overwrite-scope=table");
+
+    assertThat(ids()).containsExactly("3");
+  }
+
   private List<String> ids() {
     return firn.rows("SELECT id FROM " + table + " ORDER BY id");
   }

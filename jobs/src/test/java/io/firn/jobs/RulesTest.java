@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import io.firn.core.Progress;
 import io.firn.core.event.Alert;
 import io.firn.core.settings.Moment;
 import io.firn.workflow.rule.Firings;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RulesTest {
   private static final String PROJECT =
@@ -89,6 +91,107 @@ class RulesTest {
         .filteredOn(event -> event.at("/detail/table").asText().equals("db.t"))
         .extracting(event -> event.at("/detail/rows-loaded").asInt())
         .containsExactly(2, 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"landing/**", "landing/*.csv"})
+  void aFileThatWaitsOutlivesItsRulesName(String files) {
+    apply("old: {files: landing/**, start: echo, batch: {size: 2, window: 1000h}}");
+    rig.serve();
+    rig.drop("landing/a.csv", "id\n1\n");
+    rig.until(() -> assertThat(rig.status().rules().get(0).events()).isEqualTo(1));
+
+    apply("next: {files: '" + files + "', start: echo}");
+
+    assertThat(rig.ended("echo", 1).get(0).input().at("/detail/object/key").asText())
+        .isEqualTo("a.csv");
+  }
+
+  @Test
+  void aRenamedRuleLoadsNothingAgain() {
+    apply("old: {files: landing/**, start: load}");
+    rig.serve();
+    rig.drop("landing/a.csv", "id\n1\n");
+    rig.ended("load", 1);
+    rig.firn.firn.undo(1, Progress.NONE);
+
+    apply("next: {files: landing/**, start: load}");
+    rig.drop("landing/b.csv", "id\n2\n");
+
+    rig.until(() -> assertThat(rig.firn.rows("SELECT id FROM db.t")).containsExactly("2"));
+    rig.ended("load", 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "next: {schedule: '0 * * * *', start: echo}",
+        "old: {schedule: '0 * * * *', start: echo, zone: Asia/Tokyo}"
+      })
+  void aMissedTimeOutlivesAChangeOfItsRule(String changed) {
+    apply("old: {schedule: '0 * * * *', start: echo}");
+    rig.now.set(Rig.START.plus(Duration.ofMinutes(90)));
+
+    apply(changed);
+    rig.serve();
+
+    rig.ended("echo", 1);
+    assertThat(hoursRun()).isEqualTo("01");
+  }
+
+  @Test
+  void aMarkedFolderOverwritesAsOne() {
+    applyLoad("mode: overwrite", ", done-marker: _SUCCESS");
+    List.of(1, 2, 3)
+        .forEach(id -> rig.drop("landing/day/part-" + id + ".csv", "id,v\n" + id + ",1\n"));
+    rig.drop("landing/day/_SUCCESS", "");
+
+    rig.serve();
+
+    rig.ended("load", 1);
+    assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mode: overwrite", "mode: upsert, key: id"})
+  void aFileThatFailedDoesNotSetBackNewerRows(String mode) {
+    applyLoad(mode, "");
+    rig.serve();
+    rig.drop("landing/1.csv", "id,v,extra\n1,1,x\n");
+    rig.ended("load", 1);
+    rig.drop("landing/2.csv", "id,v\n1,2\n");
+    rig.ended("load", 2);
+
+    applyLoad(mode + ", new-columns: ignore", "");
+
+    assertThat(rig.ended("load", 3).get(2).run().failure().cause()).contains("out of date");
+    assertThat(rig.firn.rows("SELECT v FROM db.t")).containsExactly("2");
+  }
+
+  @Test
+  void anOverwrittenFileThatIsMovedStaysOut() throws IOException {
+    applyLoad("mode: overwrite", "");
+    rig.serve();
+    Path first = rig.drop("landing/1.csv", "id,v\n1,1\n");
+    rig.ended("load", 1);
+    rig.drop("landing/2.csv", "id,v\n1,2\n");
+    rig.ended("load", 2);
+
+    Files.move(first, first.resolveSibling("archived.csv"));
+
+    assertThat(rig.ended("load", 3).get(2).run().failure().cause()).contains("overwritten since");
+    assertThat(rig.firn.rows("SELECT v FROM db.t")).containsExactly("2");
+  }
+
+  private void applyLoad(String options, String ofRule) {
+    rig.apply(
+        """
+        stores: {landing: {url: landing}}
+        tables: {db.t: {columns: {id: int, v: int}}}
+        jobs: {load: {load: {from: landing/, into: db.t, %s}}}
+        rules: {r: {files: landing/**, start: load%s}}
+        """
+            .formatted(options, ofRule));
   }
 
   @Test

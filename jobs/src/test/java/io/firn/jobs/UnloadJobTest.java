@@ -227,6 +227,27 @@ class UnloadJobTest {
   }
 
   @Test
+  void timesAreInTheirOrderHoweverTheyAreWritten() throws SQLException {
+    source("CREATE TABLE $T (at TIMESTAMPTZ)");
+    assertThat(unload("table: $T, cursor: at, into: db.$T")).isEqualTo("0");
+    for (String time :
+        List.of(
+            "2024-01-01",
+            "2024-01-01T10:00:00+02:00",
+            "2024-01-01T05:00:00-05:00",
+            "2024-01-01 10:00:00Z",
+            "2024-01-01T10:00:00.000001",
+            "2024-01-01 10:00:00.000002",
+            "2024-01-01 09:30-0100")) {
+      source("INSERT INTO $T VALUES ('" + time + "')");
+      assertThat(run()).as(time).isEqualTo("1");
+      assertThat(run()).as(time).isEqualTo("0");
+    }
+    source("INSERT INTO $T VALUES ('2024/1/2')");
+    assertThat(run()).contains("'2024/1/2' is not a time in ISO's form");
+  }
+
+  @Test
   void aCursorRemembersTheRowsThatItsQueryHides() throws SQLException {
     source(
         "CREATE TABLE $T (day TEXT, at INTEGER); INSERT INTO $T VALUES ('2027-01-01', NULL),"

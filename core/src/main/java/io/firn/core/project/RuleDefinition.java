@@ -10,6 +10,7 @@ import io.firn.core.settings.JsonText;
 import io.firn.core.settings.Setting;
 import io.firn.core.settings.Span;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,16 @@ public record RuleDefinition(
 
   public Span stillFor() {
     return requireNonNullElse(settle, new Span(2, "s"));
+  }
+
+  public boolean goesBySameAs(RuleDefinition other) {
+    return Arrays.asList(files, pattern, schedule, zone, table)
+        .equals(Arrays.asList(other.files, other.pattern, other.schedule, other.zone, other.table));
+  }
+
+  /** Whether one marker makes all the files of a folder ready. */
+  public boolean marksFolders() {
+    return doneMarker != null && !doneMarker.startsWith(".");
   }
 
   /** What it goes by, in words. */

@@ -116,6 +116,51 @@ public final class Ledger {
         .findFirst();
   }
 
+  /** The loads of a path that were taken out of a table, the newest first. */
+  public List<Load> takenOutFrom(String source, LakeTable table) {
+    return select(
+        "source = ? AND table_id = ? AND outcome IN ('replaced', 'undone', 'overwritten') ORDER BY"
+            + " id DESC",
+        source,
+        table.id());
+  }
+
+  /** The first try at this content of a path, if neither that nor any since has loaded. */
+  public Optional<Load> firstRefusal(String source, Fingerprint content, TableName table) {
+    return select(
+            "source = ? AND table_name = ? ORDER BY id DESC LIMIT 1000", source, table.toString())
+        .stream()
+        .takeWhile(load -> load.problem() != null && load.content().equals(content))
+        .reduce((later, earlier) -> earlier);
+  }
+
+  /** One of the loads after some other that brought rows into a table by key. */
+  public Optional<Load> upsertAfter(Load load, LakeTable table) {
+    return select(
+            "table_name = ? AND id > ? AND table_id = ? AND by_key AND outcome = 'loaded' AND"
+                + " rows_loaded > 0 LIMIT 1",
+            table.name().toString(),
+            load.id(),
+            table.id())
+        .stream()
+        .findFirst();
+  }
+
+  /**
+   * An overwritten load of the very file that has this content and inode, as the last of its path.
+   */
+  public Optional<Load> overwrittenAs(Fingerprint content, long inode, LakeTable table) {
+    return select(
+            "hash = ? AND inode = ? AND table_id = ? AND outcome = 'overwritten' AND NOT EXISTS"
+                + " (SELECT 1 FROM loads later WHERE later.source = loads.source AND later.table_id"
+                + " = loads.table_id AND later.id > loads.id AND later.problem IS NULL) LIMIT 1",
+            content.hash(),
+            inode,
+            table.id())
+        .stream()
+        .findFirst();
+  }
+
   public List<Load> loadedInto(LakeTable table) {
     return select("table_id = ? AND outcome = 'loaded' ORDER BY id", table.id());
   }

@@ -126,14 +126,25 @@ public record Arrivals(StateDatabase state, Storage storage) {
         .isPresent();
   }
 
-  /** Has a rule take over what another has dealt with. */
+  /** Has a rule take over what another has dealt with, but for the files that it could not load. */
   public static void inherit(Statements sql, String rule, String from) {
     sql.run(
         "INSERT INTO arrivals (rule, source, stamp, predates_rule, provisional) SELECT ?, source,"
-            + " stamp, predates_rule, provisional FROM arrivals WHERE rule = ? ON CONFLICT DO"
-            + " NOTHING",
+            + " stamp, predates_rule, provisional FROM arrivals WHERE rule = ? AND (rule, source)"
+            + " NOT IN (SELECT rule, source FROM loads WHERE unresolved AND rule = ?) ON CONFLICT"
+            + " DO NOTHING",
         rule,
+        from,
         from);
+  }
+
+  /** Forgets the files whose events still wait, since those go with their rule. */
+  public static void forgetUnstarted(Statements sql, String rule) {
+    sql.run(
+        "DELETE FROM arrivals WHERE rule = ? AND source IN (SELECT file FROM firings WHERE rule = ?"
+            + " AND pending IS NOT NULL)",
+        rule,
+        rule);
   }
 
   /**

@@ -134,7 +134,7 @@ public record GuardedFirn(LocalFirn firn, Rights rights) implements Firn {
   @Override
   public Status status() {
     rights.require(STATUS);
-    return firn.status();
+    return firn.status().shownTo(rights);
   }
 
   @Override

@@ -27,7 +27,11 @@ import java.util.function.Consumer;
 final class CommandOutput {
   static final int LONGEST_LINE = 256 << 10;
 
+  /** A shorter value, such as a shard's number, turns up by chance. */
+  private static final int SHORTEST_SECRET = 6;
+
   private final List<String> sets;
+  private final List<String> secretLines;
   private final SecretMask secrets;
   private final Consumer<String> log;
   private final Map<String, String> set = new LinkedHashMap<>();
@@ -36,8 +40,9 @@ final class CommandOutput {
 
   CommandOutput(List<String> sets, List<String> secrets, Consumer<String> log) {
     this.sets = sets;
-    this.secrets =
-        new SecretMask(secrets.stream().flatMap(String::lines).filter(secret -> !secret.isBlank()));
+    this.secretLines =
+        secrets.stream().flatMap(String::lines).filter(secret -> !secret.isBlank()).toList();
+    this.secrets = new SecretMask(secretLines.stream());
     this.log = log;
   }
 
@@ -65,6 +70,12 @@ final class CommandOutput {
     return cut.contains(name);
   }
 
+  synchronized boolean holdsSecret(String name) {
+    String value = set.getOrDefault(name, "");
+    return secretLines.stream()
+        .anyMatch(secret -> secret.length() >= SHORTEST_SECRET && value.contains(secret));
+  }
+
   /** For the end of a sentence. */
   synchronized String lastLines() {
     return last.isEmpty()
@@ -73,17 +84,17 @@ final class CommandOutput {
   }
 
   private synchronized void take(String printed, boolean isCut, boolean maySet) {
-    String line = secrets.hideIn(printed);
-    int equals = line.indexOf('=');
-    if (maySet && equals > 0 && sets.contains(line.substring(0, equals))) {
-      String name = line.substring(0, equals);
-      set.put(name, line.substring(equals + 1));
+    int equals = printed.indexOf('=');
+    if (maySet && equals > 0 && sets.contains(printed.substring(0, equals))) {
+      String name = printed.substring(0, equals);
+      set.put(name, printed.substring(equals + 1));
       if (isCut) {
         cut.add(name);
       } else {
         cut.remove(name);
       }
     }
+    String line = secrets.hideIn(printed);
     last.add(Ascii.truncate(line, 500, "..."));
     log.accept(line);
   }

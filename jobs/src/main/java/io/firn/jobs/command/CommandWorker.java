@@ -1,5 +1,7 @@
 package io.firn.jobs.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -29,6 +31,9 @@ import java.util.stream.Stream;
 
 /** Runs the program of a {@code command} job. */
 public record CommandWorker(Workers.Parts parts) implements Worker<CommandJob> {
+
+  /** Linux takes 128 KiB for an argument, or for a variable with its name. */
+  private static final int LONGEST_WORD = 130_000;
 
   /** What a program has set. */
   record Result(Map<String, String> properties) {}
@@ -80,6 +85,14 @@ public record CommandWorker(Workers.Parts parts) implements Worker<CommandJob> {
             "it did not set " + name,
             "have it print a line " + name + "=VALUE, or take that out of 'sets'");
       }
+      if (output.holdsSecret(name)) {
+        throw failed(
+            job,
+            "it set "
+                + name
+                + " to text with the value of an ${env:…} in it, which is never stored",
+            "leave that out of the line, or write the value out in 'env' if it is no secret");
+      }
       if (output.isCut(name)) {
         throw failed(
             job,
@@ -98,6 +111,14 @@ public record CommandWorker(Workers.Parts parts) implements Worker<CommandJob> {
     if (filled.contains("\0")) {
       throw new BadText(
           Words.quote(text) + " holds a NUL character, which no program can be given", "remove it");
+    }
+    if (filled.getBytes(UTF_8).length > LONGEST_WORD) {
+      throw new BadText(
+          Words.quote(text)
+              + " comes to more than "
+              + Words.count(LONGEST_WORD, "byte")
+              + ", which no program can be given",
+          "pass the name of a file that holds the value");
     }
     return filled;
   }

@@ -205,6 +205,13 @@ public final class Live {
     return Optional.ofNullable(loads.get(rule.definition().start())).map(LoadJob::into);
   }
 
+  /** Whether a rule starts a load job that overwrites. */
+  public boolean overwrites(Trigger rule) {
+    return Optional.ofNullable(loads.get(rule.definition().start()))
+        .filter(job -> job.options().overwrites())
+        .isPresent();
+  }
+
   /** The folder of a store. */
   public Path root(String store) {
     return storage.path(

@@ -1,38 +1,68 @@
 package io.firn.jobs.sql;
 
+import com.google.common.collect.Maps;
+import io.firn.core.TableName;
+import io.firn.core.access.Rights;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.engine.Cancellation;
 import io.firn.ingest.Loader;
 import io.firn.jobs.live.Live;
 import io.firn.lake.Lake;
-import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 
 /** Holds other engines' drops and renames to the rules and the locks of SQL's. */
 public record OutsideRemovals(Loader.Parts parts, Supplier<Live> live) {
   public void drop(TableIdentifier table, Runnable drop) {
-    remove(table, List.of(table), drop);
+    remove(table, () -> Stream.of(table), drop);
   }
 
-  public void rename(TableIdentifier from, TableIdentifier to, Runnable rename) {
+  /** The table's rejects and extras go with it. */
+  public void rename(TableIdentifier from, TableIdentifier to, Rights rights, Runnable rename) {
     remove(
         from,
-        List.of(from, to),
+        () ->
+            Stream.concat(
+                Stream.of(from, to),
+                sidings(from, to).entrySet().stream()
+                    .flatMap(move -> Stream.of(move.getKey(), move.getValue()))
+                    .map(Lake::identifier)),
         () -> {
+          Map<TableName, TableName> sidings = sidings(from, to);
+          sidings.forEach(
+              (old, next) -> {
+                StatementRights.ofRename(old, next).forEach(rights::require);
+                if (parts.lake().isHusk(next) || parts.lake().find(next).isPresent()) {
+                  throw new AlreadyExistsException("%s would become %s, which exists", old, next);
+                }
+              });
           rename.run();
+          parts.lanes().rename(sidings, sql -> {});
           Exclusion.withLanes(parts.lake(), Stream.of(to))
               .forEach(name -> parts.lake().find(name).ifPresent(parts.ledger()::follow));
         });
   }
 
-  private void remove(TableIdentifier table, List<TableIdentifier> names, Runnable change) {
+  private Map<TableName, TableName> sidings(TableIdentifier from, TableIdentifier to) {
+    Optional<TableName> old = Lake.nameOf(from);
+    Optional<TableName> next = Lake.nameOf(to);
+    return old.isEmpty() || next.isEmpty()
+        ? Map.of()
+        : Maps.filterKeys(
+            Sidings.moves(parts.lake(), old.get(), next.get()), name -> !name.equals(old.get()));
+  }
+
+  private void remove(
+      TableIdentifier table, Supplier<Stream<TableIdentifier>> names, Runnable change) {
     new Exclusion(parts, new Cancellation())
         .run(
-            () -> Exclusion.withLanes(parts.lake(), names.stream()),
+            () -> Exclusion.withLanes(parts.lake(), names.get()),
             lanes -> {
               try {
                 Lake.nameOf(table)

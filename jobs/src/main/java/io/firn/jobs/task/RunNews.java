@@ -27,7 +27,11 @@ final class RunNews {
 
   /** The ledger has raised an alert for these already. */
   private static final Set<String> HOLDS =
-      Set.of(Code.FILE_CHANGED.name(), Code.SAME_CONTENT.name(), Code.NOT_REVERSIBLE.name());
+      Set.of(
+          Code.FILE_CHANGED.name(),
+          Code.FILE_STALE.name(),
+          Code.SAME_CONTENT.name(),
+          Code.NOT_REVERSIBLE.name());
 
   private RunNews() {}
 

@@ -1,8 +1,10 @@
 package io.firn.jobs.unload;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.dynatrace.hash4j.hashing.HashStream64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import com.google.common.primitives.Ints;
+import com.google.common.base.CharMatcher;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
@@ -61,11 +63,9 @@ final class CursorPass {
     }
     String quote = link.connection().getMetaData().getIdentifierQuoteString().strip();
     String name = "q." + quote + cursor.column().replace(quote, quote + quote) + quote;
-    String collation =
-        from.order() == Position.Order.TEXT ? link.dialect().bytewise().orElse("") : "";
     return new RunProperties.Bound(
-        "SELECT * FROM (%s) q WHERE %s %s >= ? OR %s IS NULL"
-            .formatted(query.sql(), name, collation, name),
+        "SELECT * FROM (%s) q WHERE %s"
+            .formatted(query.sql(), link.dialect().notBefore(name, from)),
         Stream.concat(query.values().stream(), Stream.of(Optional.of(from.value()))).toList());
   }
 
@@ -79,16 +79,29 @@ final class CursorPass {
   /** A column that has been added since is left out of the comparison. */
   private Predicate<@Nullable String[]> among(RowMarks.Claims delivered, String which) {
     int[] columns = delivered.columns.stream().mapToInt(shape::indexOf).toArray();
-    int gone = Ints.indexOf(columns, -1);
-    if (gone < 0) {
+    Optional<String> change =
+        delivered.columns.stream().flatMap(name -> changeOf(name).stream()).findFirst();
+    if (change.isEmpty()) {
       return values -> delivered.claim(hash(values, columns));
     }
-    String cause = "the query has lost the column " + Words.quote(delivered.columns.get(gone));
+    String cause = change.get();
     if (!before.purpose().isEmpty()) {
       throw Cursors.outdated(attempt.job(), cause);
     }
     attempt.log().accept(cause + ", so all rows " + which + " count as delivered");
     return values -> true;
+  }
+
+  /** What keeps a column's values from being known again, if anything does. */
+  private Optional<String> changeOf(String name) {
+    int column = shape.indexOf(name);
+    if (column < 0) {
+      return Optional.of("the query has lost the column " + Words.quote(name));
+    }
+    return Optional.ofNullable(before.kinds())
+        .map(kinds -> kinds.get(name))
+        .filter(kind -> !kind.equals(shape.kinds().get(column)))
+        .map(kind -> "the column " + Words.quote(name) + " has got another type");
   }
 
   /**
@@ -104,6 +117,9 @@ final class CursorPass {
     }
     try {
       Position position = shape.columns().get(index).position(row, text);
+      if (isLetThrough(position)) {
+        return false;
+      }
       int rank = greatest == null ? 1 : position.compareTo(greatest);
       if (rank > 0) {
         greatest = position;
@@ -118,6 +134,16 @@ final class CursorPass {
     }
   }
 
+  /** Whether a time lies behind the cursor, though SQLite could not tell. */
+  private boolean isLetThrough(Position position) {
+    Position from = before.position();
+    return from != null
+        && from.isTime()
+        && from.order() == position.order()
+        && position.compareTo(from) < 0
+        && shape.columns().get(index) instanceof SqliteColumn;
+  }
+
   private boolean isBeyond(Position position) {
     Position from = before.position();
     if (from == null) {
@@ -126,7 +152,7 @@ final class CursorPass {
     int step = position.compareTo(from);
     if (step < 0
         || (position.order() != from.order()
-            && shape.columns().get(index) instanceof SourceColumn.Strict)) {
+            && (from.isTime() || shape.columns().get(index) instanceof SourceColumn.Strict))) {
       throw new BadText(
           "the cursor is at "
               + Words.quote(from.text())
@@ -140,7 +166,12 @@ final class CursorPass {
   private long hash(@Nullable String[] values, int[] columns) {
     hasher.reset();
     for (int i : columns) {
-      hasher.putNullable(values[i], (value, sink) -> sink.putString(value));
+      String text = values[i];
+      // A decimal that is given more places is the same value.
+      if (text != null && shape.kinds().get(i).equals(ResultShape.NUMBER) && text.contains(".")) {
+        text = CharMatcher.is('.').trimTrailingFrom(CharMatcher.is('0').trimTrailingFrom(text));
+      }
+      hasher.putNullable(text, (value, sink) -> sink.putString(value));
     }
     return hasher.getAsLong();
   }
@@ -158,6 +189,7 @@ final class CursorPass {
         shape.names().get(index),
         greatest == null ? from : greatest,
         purpose,
+        IntStream.of(all).boxed().collect(toMap(shape.names()::get, shape.kinds()::get)),
         stored(
             atGreatest,
             remembers && !hasMoved ? earlierAtPosition : List.of(),

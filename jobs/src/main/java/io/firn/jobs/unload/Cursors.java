@@ -188,7 +188,7 @@ public record Cursors(Outputs outputs, Supplier<Live> live) {
   /** Throws {@link BadText} unless the rows behind a job's cursor went into this very table. */
   void requireSame(String job, Optional<LakeTable> table) {
     if (table.isEmpty() || !outputs.memo(tableOf(job)).equals(table.map(LakeTable::id))) {
-      throw outdated(job, "the table has been dropped");
+      throw outdated(job, "the table has been dropped or renamed");
     }
   }
 

@@ -8,7 +8,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +39,14 @@ interface Dialect {
   }
 
   /** What makes text compare by its bytes, if the database can be made to. */
-  default Optional<String> bytewise() {
-    return Optional.empty();
+  default String bytewise() {
+    return "";
+  }
+
+  /** The condition that a column is not certainly before a position, which is bound to its ?. */
+  default String notBefore(String column, Position from) {
+    return "%s %s >= ? OR %1$s IS NULL"
+        .formatted(column, from.order() == Position.Order.TEXT ? bytewise() : "");
   }
 
   /** Asks the database, from another thread, to stop what it is doing. */

@@ -41,6 +41,10 @@ public record Position(Position.Order order, String text) implements Comparable<
     return new Position(order, text);
   }
 
+  boolean isTime() {
+    return order == Order.DATE || order == Order.TIMESTAMP || order == Order.INSTANT;
+  }
+
   /** What to bind for it. */
   Object value() {
     return switch (order) {

@@ -28,7 +28,6 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -229,8 +228,8 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Optional<String> bytewise() {
-    return isItself ? Optional.of("COLLATE \"C\"") : Optional.empty();
+  public String bytewise() {
+    return isItself ? "COLLATE \"C\"" : "";
   }
 
   /** A statement's own cancel does nothing once its first rows have come. */

@@ -15,6 +15,7 @@ import io.firn.core.type.Field;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -26,8 +27,15 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of a source's result, and the types that they arrive in. */
-record ResultShape(List<String> names, List<SourceColumn> columns, ZoneId zone) {
+/**
+ * The columns of a source's result, and the types that they arrive in.
+ *
+ * @param kinds each column's type in the source, as far as that decides how a value is printed
+ */
+record ResultShape(
+    List<String> names, List<SourceColumn> columns, List<String> kinds, ZoneId zone) {
+  static final String NUMBER = "number";
+
   /**
    * Throws {@link BadText} if the result does not suit the job.
    *
@@ -57,6 +65,7 @@ record ResultShape(List<String> names, List<SourceColumn> columns, ZoneId zone) 
     Destination.Format format = job.destination().format();
     List<String> names = new ArrayList<>();
     List<SourceColumn> columns = new ArrayList<>();
+    List<String> kinds = new ArrayList<>();
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (int i = 1; i <= result.getColumnCount(); i++) {
       String name = result.getColumnLabel(i);
@@ -69,11 +78,27 @@ record ResultShape(List<String> names, List<SourceColumn> columns, ZoneId zone) 
       columns.add(
           dialect.column(
               statement, result, i, new Wanted(given.get(name), format == Destination.Format.CSV)));
+      kinds.add(columns.get(i - 1) instanceof SourceColumn.Strict ? kindOf(result, i) : "any");
     }
     ResultShape shape =
-        new ResultShape(names, columns, table.map(TableDefinition::zone).orElse(ZoneOffset.UTC));
+        new ResultShape(
+            names, columns, kinds, table.map(TableDefinition::zone).orElse(ZoneOffset.UTC));
     job.types().keySet().forEach(name -> shape.require(name, "types"));
     return shape;
+  }
+
+  private static String kindOf(ResultSetMetaData result, int index) throws SQLException {
+    return switch (result.getColumnType(index)) {
+      case Types.TINYINT,
+          Types.SMALLINT,
+          Types.INTEGER,
+          Types.BIGINT,
+          Types.NUMERIC,
+          Types.DECIMAL ->
+          NUMBER;
+      case Types.VARCHAR, Types.NVARCHAR, Types.LONGVARCHAR, Types.CLOB -> "text";
+      default -> result.getColumnTypeName(index);
+    };
   }
 
   /** The index of a column that a setting names, in any case. */

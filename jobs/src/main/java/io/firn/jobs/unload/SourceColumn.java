@@ -63,7 +63,8 @@ interface SourceColumn {
       if (order == null) {
         throw new BadText(
             "values like " + Words.quote(text) + " cannot be a cursor",
-            "choose a whole or decimal number, a date or a timestamp");
+            "choose a whole or decimal number, a date or a timestamp, or cast the column to one or"
+                + " to text");
       }
       return Position.of(order, text);
     }

@@ -2,6 +2,7 @@ package io.firn.jobs.unload;
 
 import static io.firn.core.type.Scalar.BIGINT;
 import static io.firn.core.type.Scalar.BINARY;
+import static io.firn.core.type.Scalar.DATE;
 import static io.firn.core.type.Scalar.DOUBLE;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.core.type.Scalar.TIMESTAMP;
@@ -16,7 +17,15 @@ import io.firn.core.type.DataType;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.DateTimeException;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +33,24 @@ import org.jspecify.annotations.Nullable;
 final class SqliteColumn implements SourceColumn {
   private static final Pattern HAS_OFFSET =
       Pattern.compile(":[0-9.]+ ?[+-](?!00(?::?00)? *$)[0-9:]+ *$");
+
+  private static final DateTimeFormatter ISO_TIME =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .optionalStart()
+          .appendLiteral('T')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .appendPattern("[ ]['UTC'][XXX][XX][X]")
+          .optionalEnd()
+          .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+          .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
+          .toFormatter(Locale.ROOT);
+  private static final DateTimeFormatter IN_ORDER =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-MM-dd HH:mm:ss")
+          .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
+          .toFormatter(Locale.ROOT);
 
   private final int index;
   private final boolean isSettled;
@@ -126,7 +153,21 @@ final class SqliteColumn implements SourceColumn {
     if (type == BINARY) {
       throw new BadText("a blob cannot be a cursor", "choose a column of numbers or text");
     }
-    return Position.of(
-        row.getObject(index) instanceof Number ? Position.Order.NUMBER : Position.Order.TEXT, text);
+    boolean isNumber = row.getObject(index) instanceof Number;
+    if (isNumber || !type.isTime()) {
+      return Position.of(isNumber ? Position.Order.NUMBER : Position.Order.TEXT, text);
+    }
+    try {
+      TemporalAccessor time = ISO_TIME.parse(text.strip().replaceFirst("(?<=^.{10}) ", "T"));
+      String inUtc =
+          IN_ORDER.format(OffsetDateTime.from(time).withOffsetSameInstant(ZoneOffset.UTC));
+      return type == DATE
+          ? Position.of(Position.Order.DATE, inUtc.substring(0, 10))
+          : Position.of(Position.Order.TIMESTAMP, inUtc);
+    } catch (DateTimeException e) {
+      throw new BadText(
+          Words.quote(text) + " is not a time in ISO's form, so its order is not known",
+          "write it like 2027-01-31 09:00:00");
+    }
   }
 }

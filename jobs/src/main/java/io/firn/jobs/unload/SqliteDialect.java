@@ -27,15 +27,14 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -163,13 +162,22 @@ record SqliteDialect(Home home, Path folder) implements Dialect {
           index,
           value instanceof OffsetDateTime time
               ? TIME.format(time)
-              : value instanceof LocalDate day ? day.toString() : value);
+              : value instanceof Temporal ? value.toString() : value);
     }
   }
 
   @Override
-  public Optional<String> bytewise() {
-    return Optional.of("COLLATE BINARY");
+  public String bytewise() {
+    return "COLLATE BINARY";
+  }
+
+  /** Times are text in several forms. SQLite reads most of them, to the millisecond. */
+  @Override
+  public String notBefore(String column, Position from) {
+    return from.isTime()
+        ? "NOT coalesce(typeof(%s) = 'text' AND julianday(%1$s) < julianday(?) - 1e-7, FALSE)"
+            .formatted(column)
+        : Dialect.super.notBefore(column, from);
   }
 
   @Override

@@ -178,9 +178,7 @@ public final class IcebergRoutes {
                         .forEach(
                             table ->
                                 CatalogHandlers.updateTable(catalog, table.identifier(), table))));
-    handlers.put(
-        Endpoint.V1_RENAME_TABLE,
-        call -> done(() -> renameTable(call.body(RenameTableRequest.class))));
+    handlers.put(Endpoint.V1_RENAME_TABLE, call -> done(() -> renameTable(call)));
     handlers.put(
         Endpoint.V1_DELETE_TABLE,
         call -> done(() -> removals.drop(call.table(), () -> dropTable(call))));
@@ -222,10 +220,12 @@ public final class IcebergRoutes {
         : CatalogHandlers.createTable(catalog, call.namespace(), body);
   }
 
-  private void renameTable(RenameTableRequest body) {
+  private void renameTable(CatalogCall call) {
+    RenameTableRequest body = call.body(RenameTableRequest.class);
     removals.rename(
         body.source(),
         body.destination(),
+        call.rights(),
         () -> catalog.atomically(() -> done(() -> CatalogHandlers.renameTable(catalog, body))));
   }
 

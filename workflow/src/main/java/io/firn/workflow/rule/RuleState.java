@@ -50,6 +50,12 @@ public record RuleState(
         second);
   }
 
+  /** Gives a new rule another's pause, place in time and waiting events. */
+  public static void rename(Statements sql, String from, String to) {
+    sql.run("UPDATE rule_states SET rule = ? WHERE rule = ?", to, from);
+    sql.run("UPDATE firings SET rule = ? WHERE rule = ? AND pending IS NOT NULL", to, from);
+  }
+
   public static void forget(Statements sql, String rule) {
     sql.run("DELETE FROM rule_states WHERE rule = ?", rule);
     sql.run(

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.firn.core.error.Words;
 import io.firn.core.project.RuleDefinition;
+import io.firn.core.state.Statements;
 import io.firn.workflow.run.Chore;
 import io.firn.workflow.run.Turn;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -29,21 +31,25 @@ public record Scheduler(Supplier<Map<String, Trigger>> rules) implements Chore {
           .forEach(
               (name, state) -> {
                 Trigger rule = rules.get().get(name);
-                if (rule != null && !state.paused()) {
-                  rule.schedule()
-                      .ifPresent(
-                          schedule ->
-                              fire(
-                                  rule,
-                                  schedule.between(
-                                      state.scheduledUntil(), turn.now(), state.origin()),
-                                  turn));
+                if (rule != null) {
+                  fire(turn.sql(), rule, state, turn.now());
                 }
               });
     }
   }
 
-  private static void fire(Trigger rule, Stream<Instant> due, Turn turn) {
+  /** Deals with the times that have passed, before a rule gets another schedule. */
+  public static void catchUp(Statements sql, Trigger rule, Instant now) {
+    Optional.ofNullable(RuleState.all(sql).get(rule.name()))
+        .ifPresent(state -> fire(sql, rule, state, now));
+  }
+
+  private static void fire(Statements sql, Trigger rule, RuleState state, Instant now) {
+    if (state.paused() || rule.schedule().isEmpty()) {
+      return;
+    }
+    Stream<Instant> due =
+        rule.schedule().get().between(state.scheduledUntil(), now, state.origin());
     RuleDefinition.OnMissed policy =
         requireNonNullElse(rule.definition().onMissed(), RuleDefinition.OnMissed.LATEST);
     List<Instant> times =
@@ -56,14 +62,12 @@ public record Scheduler(Supplier<Map<String, Trigger>> rules) implements Chore {
         policy == RuleDefinition.OnMissed.ALL
             ? 0
             : times.size()
-                - (policy == RuleDefinition.OnMissed.SKIP && !last.plus(LATE).isAfter(turn.now())
-                    ? 0
-                    : 1);
+                - (policy == RuleDefinition.OnMissed.SKIP && !last.plus(LATE).isAfter(now) ? 0 : 1);
     times
         .subList(skipped, times.size())
-        .forEach(time -> Firings.addOnce(turn.sql(), rule, rule.eventAt(time), false, turn.now()));
+        .forEach(time -> Firings.addOnce(sql, rule, rule.eventAt(time), false, now));
     RuleState.advance(
-        turn.sql(),
+        sql,
         rule.name(),
         last,
         skipped == 0

@@ -20,14 +20,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Starts the targets of rules that are not paused, for each event or for each batch that is full or
  * due.
+ *
+ * @param overwrites tells the rules whose runs each replace the rows of the one before. The files
+ *     that one marker makes ready are then one batch.
  */
-public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) implements Chore {
+public record Starter(
+    Supplier<Map<String, Trigger>> rules, Targets targets, Predicate<Trigger> overwrites)
+    implements Chore {
   private static final int STARTS_PER_TURN = 1_000;
 
   /** What rules start. */
@@ -36,7 +42,11 @@ public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) imp
     Optional<Long> start(Turn turn, String target, Payload input, Run.Origin origin);
   }
 
-  private record Pending(long id, @Nullable String file, int depth, int length) {}
+  private record Pending(long id, @Nullable String file, int depth, int length) {
+    String folder() {
+      return file == null ? "" : file.substring(0, file.lastIndexOf('/') + 1);
+    }
+  }
 
   @Override
   public void tend(Turn turn) {
@@ -57,8 +67,9 @@ public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) imp
 
   private boolean startNext(Trigger rule, Turn turn) {
     Statements sql = turn.sql();
-    RuleDefinition.Batching batching = rule.definition().batch();
-    int size = batching == null ? 1 : batching.size();
+    boolean byFolder = rule.definition().marksFolders() && overwrites.test(rule);
+    RuleDefinition.Batching batching = byFolder ? null : rule.definition().batch();
+    int size = byFolder ? Integer.MAX_VALUE : batching == null ? 1 : batching.size();
     String next = " FROM firings WHERE rule = ? AND pending IS NOT NULL ORDER BY id LIMIT ?";
     if (batching != null
         && !sql.first(
@@ -81,6 +92,9 @@ public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) imp
             row -> new Pending(row.getLong(1), row.getString(2), row.getInt(3), row.getInt(4)),
             rule.name(),
             size)) {
+      if (byFolder && !batch.isEmpty() && !event.folder().equals(batch.get(0).folder())) {
+        continue;
+      }
       length += event.length + 1;
       if (length > Payload.MAX_LENGTH && !batch.isEmpty()) {
         break;
@@ -128,14 +142,14 @@ public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) imp
                       depth))
               .orElse(null);
     }
-    turn.sql()
-        .run(
-            "UPDATE firings SET pending = NULL, run = ?, note = ? WHERE rule = ? AND pending IS NOT"
-                + " NULL AND id <= ?",
-            run,
-            note,
-            rule.name(),
-            batch.get(batch.size() - 1).id);
+    for (Pending event : batch) {
+      turn.sql()
+          .run(
+              "UPDATE firings SET pending = NULL, run = ?, note = ? WHERE id = ?",
+              run,
+              note,
+              event.id);
+    }
   }
 
   private static Payload input(RuleDefinition rule, List<Pending> batch, Statements sql) {
@@ -143,7 +157,7 @@ public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) imp
       return Payload.stored(rule.input().text());
     }
     String events = batch.stream().map(event -> body(event, sql)).collect(joining(","));
-    return Payload.stored(rule.batch() == null ? events : "[" + events + "]");
+    return Payload.stored(rule.batch() == null && batch.size() == 1 ? events : "[" + events + "]");
   }
 
   private static @Nullable String scheduledTime(Trigger rule, Pending event, Statements sql) {

@@ -131,7 +131,7 @@ class StoreContractIT {
                   () ->
                       rig.firn.firn.preview(
                           new FlowPreview.Wish(
-                              "flow", null, Map.of(), "s", 1, new JsonText(input))))
+                              "flow", null, Map.of(), "s", 1, null, new JsonText(input))))
               .hasMessageContaining(refusal);
           assertThatThrownBy(() -> rig.flows().explain("lake/" + key))
               .hasMessageContaining(refusal);

@@ -138,7 +138,7 @@ final class DataflowPreviewCommand implements Callable<Integer> {
       job = rebound(job, shell, stores);
     }
     return new FlowPreview.Wish(
-        subject, job, stores, at, limit, Main.parse(input, JsonText::parse, "--input"));
+        subject, job, stores, at, limit, null, Main.parse(input, JsonText::parse, "--input"));
   }
 
   private JobDefinition rebound(

@@ -11,6 +11,7 @@ import io.firn.core.Checkpoint;
 import io.firn.core.Json;
 import io.firn.core.error.FirnException;
 import io.firn.core.settings.JsonText;
+import io.firn.jobs.dataflow.FlowPreview;
 import io.firn.workflow.run.Run;
 import io.firn.workflow.run.RunStatus;
 import java.io.IOException;
@@ -444,6 +445,27 @@ class DataflowJobTest {
             "4|2027-01-04|d",
             "5|2027-01-04|d");
     assertThat(firn.columnsOf("db.u")).isEqualTo("id int, day date");
+  }
+
+  @Test
+  void aNarrowPreviewStillHasTheErrorsOfAllColumns() {
+    firn = new TestFirn(root);
+    firn.write("src/a.csv", "a,b,c\n1,x,2\n2,3,1\n");
+    define(
+        """
+        source(output(a as integer, b as integer, c as integer)) ~> s
+        s derive(d = c * 2) ~> d
+        d sort(asc(d, true)) ~> sorted
+        sorted sink() ~> out
+        """,
+        "sources: {s: {from: src/}}, sinks: {out: {into: db.t}}");
+
+    FlowPreview preview =
+        firn.firn.preview(new FlowPreview.Wish("flow", null, Map.of(), "sorted", 9, 1, null));
+
+    assertThat(preview.rows().toString())
+        .isEqualTo("[[2, null], [1, \"s: b is 'x', which is no integer\"]]");
+    assertThat(preview.columnsLeftOut()).isEqualTo(3);
   }
 
   @Test

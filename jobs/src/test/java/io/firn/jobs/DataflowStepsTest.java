@@ -257,6 +257,7 @@ class DataflowStepsTest {
                 Map.of("here", new StoreDefinition(firn.root.toString())),
                 "x",
                 20,
+                null,
                 null));
     return Stream.concat(
             Stream.of(preview.columns().stream().map(Field::name).collect(joining(","))),

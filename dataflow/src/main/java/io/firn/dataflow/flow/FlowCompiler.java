@@ -35,14 +35,19 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Turns a script into queries. One compiler makes one plan. */
 public final class FlowCompiler {
   /** A longer chain of steps is cut, as the engine limits how deeply queries nest. */
   private static final int MAX_DEPTH = 30;
 
-  /** The rows at a step, and the stages that they need. */
-  public record Glimpse(List<FlowPlan.Kept> stages, Statement rows) {}
+  /**
+   * The rows at a step, and the stages that they need.
+   *
+   * @param columnsLeftOut how many more the step has
+   */
+  public record Glimpse(List<FlowPlan.Kept> stages, Statement rows, int columnsLeftOut) {}
 
   private final FlowGraph graph;
   private final Surroundings surroundings;
@@ -85,7 +90,7 @@ public final class FlowCompiler {
    * The first rows of one stream. They get the column {@code _action} after an alterRow, and last
    * {@code _errors}.
    */
-  public Glimpse preview(String stream, long limit) {
+  public Glimpse preview(String stream, long limit, int width) {
     List<String> parts = Splitter.on('@').limit(2).splitToList(stream);
     FlowScript.Input input =
         new FlowScript.Input(parts.get(0), Iterables.get(parts, 1, null), Place.of("--at"));
@@ -102,12 +107,14 @@ public final class FlowCompiler {
           values.add(value);
         };
     Multiset<String> names = HashMultiset.create(Lists.transform(rows.columns, FlowColumn::name));
-    rows.columns.forEach(
-        column ->
-            show.accept(
-                (names.count(column.name()) > 1 ? column.streams().get(0) + "@" : "")
-                    + column.name(),
-                column.value()));
+    rows.columns.stream()
+        .limit(width)
+        .forEach(
+            column ->
+                show.accept(
+                    (names.count(column.name()) > 1 ? column.streams().get(0) + "@" : "")
+                        + column.name(),
+                    column.value()));
     if (rows.marks.containsKey(Mark.ACTION)) {
       show.accept("_action", rows.action());
     }
@@ -123,13 +130,18 @@ public final class FlowCompiler {
     Query first =
         new Query.Select(
             values.stream().map(stages::output).toList(),
-            rows.relation,
+            NeededColumns.only(
+                Stream.concat(values.stream(), rows.order.stream().map(order -> order.key()))
+                    .toList(),
+                rows.relation),
             null,
             rows.order,
             0,
             limit);
     return new Glimpse(
-        NeededColumns.trim(stages.kept, List.of(first)), new Statement(first, fields));
+        NeededColumns.trim(stages.kept, List.of(first)),
+        new Statement(first, fields),
+        Math.max(0, rows.columns.size() - width));
   }
 
   private StreamRows read(FlowScript.Input input) {

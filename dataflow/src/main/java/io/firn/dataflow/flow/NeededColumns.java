@@ -45,6 +45,32 @@ final class NeededColumns {
     return List.copyOf(trimmed);
   }
 
+  /** The rows, with no more computed than some values need. */
+  static Relation only(List<Expr> values, Relation rows) {
+    NeededColumns needed = new NeededColumns();
+    values.forEach(needed::visit);
+    needed.visit(rows);
+    return needed.cut(rows);
+  }
+
+  private Relation cut(Relation relation) {
+    if (relation instanceof Relation.Filtered filtered) {
+      return new Relation.Filtered(cut(filtered.input()), filtered.condition());
+    }
+    if (relation instanceof Relation.Extended extended) {
+      List<Query.Output> added = extended.added().stream().filter(this::counts).toList();
+      Relation input = cut(extended.input());
+      return added.isEmpty() ? input : new Relation.Extended(input, added);
+    }
+    return relation;
+  }
+
+  /** An unnested array makes rows, even if nothing reads its elements. */
+  private boolean counts(Query.Output output) {
+    return has(output.column())
+        || (output.value() instanceof Expr.Call call && call.op() == Op.UNNEST);
+  }
+
   private boolean has(Expr.Column column) {
     return names.contains(column.name());
   }
@@ -68,13 +94,7 @@ final class NeededColumns {
       visit(filtered.condition());
       visit(filtered.input());
     } else if (relation instanceof Relation.Extended extended) {
-      // An unnested array makes rows, even if nothing reads its elements.
-      extended.added().stream()
-          .filter(
-              output ->
-                  has(output.column())
-                      || (output.value() instanceof Expr.Call call && call.op() == Op.UNNEST))
-          .forEach(output -> visit(output.value()));
+      extended.added().stream().filter(this::counts).forEach(output -> visit(output.value()));
       visit(extended.input());
     } else if (relation instanceof Relation.Join join) {
       visit(join.condition());

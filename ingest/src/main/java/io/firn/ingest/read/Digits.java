@@ -6,6 +6,7 @@ import static io.firn.core.type.Scalar.FLOAT;
 import static io.firn.core.type.Scalar.INT;
 import static io.firn.core.type.Scalar.STRING;
 
+import com.google.common.base.CharMatcher;
 import io.firn.core.type.DataType;
 import io.firn.core.type.DecimalType;
 import java.math.BigDecimal;
@@ -25,6 +26,8 @@ import java.util.stream.IntStream;
 final class Digits {
   private static final Pattern NUMBER =
       Pattern.compile("-?(0|[1-9][0-9]*)(?:\\.([0-9]+))?([eE][+-]?[0-9]{1,3})?");
+
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
 
   /** More places than this are a measurement, and not money. */
   private static final int MOST_EXACT_PLACES = 6;
@@ -48,6 +51,14 @@ final class Digits {
 
   /** Adds a value, and says whether it is a number. */
   boolean add(String text) {
+    // Most values end here, with no pattern.
+    if (!text.isEmpty()
+        && text.length() <= FLOAT_DIGITS
+        && text.charAt(0) != '0'
+        && DIGIT.matchesAllOf(text)) {
+      wholeDigits = Math.max(wholeDigits, text.length());
+      return true;
+    }
     Matcher parts = NUMBER.matcher(text);
     // A code such as 12E45 is not a number that anyone wrote.
     if (text.length() > 100

@@ -149,7 +149,10 @@ public final class Guess {
       sorts.add(Sort.TRUTH);
       return;
     }
-    Sort time = context.options.dateFormat() == null ? Sort.TEXT : spelledTime(text, context);
+    // A date is slow to fail as a number.
+    boolean isLikelyTime =
+        context.options.dateFormat() != null || (text.length() >= 8 && text.charAt(4) == '-');
+    Sort time = isLikelyTime ? spelledTime(text, context) : Sort.TEXT;
     sorts.add(
         time != Sort.TEXT
             ? time

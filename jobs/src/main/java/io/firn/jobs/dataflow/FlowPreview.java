@@ -1,5 +1,7 @@
 package io.firn.jobs.dataflow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import io.firn.core.ExactJson;
@@ -43,7 +45,11 @@ import org.jspecify.annotations.Nullable;
  * @param sql the engine's statements, of which the last gives the rows
  */
 public record FlowPreview(
-    List<Field> columns, List<List<JsonNode>> rows, List<String> sql, List<String> notes) {
+    List<Field> columns,
+    List<List<JsonNode>> rows,
+    List<String> sql,
+    List<String> notes,
+    int columnsLeftOut) {
   private static final int MAX_ROWS = 10_000;
 
   /** What to preview. */
@@ -54,6 +60,7 @@ public record FlowPreview(
           Map<String, StoreDefinition> stores,
       @Setting("A step, or STEP@BRANCH of a split.") String at,
       @Setting(value = "The most rows to give.", otherwise = "20") Integer limit,
+      @Setting("The most columns of the step to give. Default: all.") @Nullable Integer width,
       @Setting("The run's properties.") @Nullable JsonText input) {}
 
   /** Runs the steps up to one, and writes nothing. No assertion aborts. */
@@ -62,7 +69,13 @@ public record FlowPreview(
       FlowSetting setting = setting(wish, parts, rights);
       FlowSetting.Pass<FlowPreview> work =
           (run, streams, compiler, folder) ->
-              of(compiler.preview(wish.at, wish.limit), run, streams);
+              of(
+                  compiler.preview(
+                      wish.at,
+                      wish.limit,
+                      Math.max(1, requireNonNullElse(wish.width, Integer.MAX_VALUE))),
+                  run,
+                  streams);
       try {
         return setting.pass(FlowPlan.Care.NONE, true, scratch.path(), work);
       } catch (FirnException e) {
@@ -137,6 +150,7 @@ public record FlowPreview(
         columns.subList(0, width),
         rows.stream().map(row -> row.subList(0, width)).toList(),
         sql,
-        streams.notes);
+        streams.notes,
+        glimpse.columnsLeftOut());
   }
 }

@@ -2,12 +2,12 @@
 import { ask } from "../core/api.js";
 import { count } from "../core/format.js";
 import { useApi, useLoad, useSettled } from "../core/hooks.js";
-import { html } from "../core/preact.js";
+import { html, useState } from "../core/preact.js";
 import { choose, href, hrefOf } from "../core/router.js";
 import { Start } from "../parts/controls.js";
 import { Choice, Field } from "../parts/fields.js";
 import { Graph } from "../parts/graph.js";
-import { Grid } from "../parts/lists.js";
+import { Grid, MoreColumns, WIDTH } from "../parts/lists.js";
 import { Card, Code, Empty, Loaded, Page } from "../parts/page.js";
 
 const MOST = 100;
@@ -32,7 +32,9 @@ function Steps({ name, steps, query }) {
   const step = named(query.at) ?? steps[0];
   const branch = step.branches.find((each) => each === query.branch) ?? step.branches[0];
   const input = useSettled(query.input || undefined, 500);
-  const wish = { name, at: branch ? `${step.name}@${branch}` : step.name, limit: MOST, input };
+  const [width, setWidth] = useState(WIDTH);
+  const at = branch ? `${step.name}@${branch}` : step.name;
+  const wish = { name, at, limit: MOST, width, input };
   const preview = useLoad((signal) => ask("dataflows/preview", wish, signal), [wish]);
   const nodes = steps.map((each) => ({
     id: each.name,
@@ -54,7 +56,8 @@ function Steps({ name, steps, query }) {
     <${Field} bare label="The run's properties" placeholder="Properties, as JSON" value=${query.input} onValue=${(value) => choose({ input: value })} />
   `;
   const rows = (data) => html`
-    <${Grid} of=${data} empty=${html`<${Empty} title="No rows reach this step" />`} />
+    <${Grid} of=${data} isWhole empty=${html`<${Empty} title="No rows reach this step" />`} />
+    <${MoreColumns} shown=${width} all=${data["columns-left-out"] && width + data["columns-left-out"]} onWidth=${setWidth} />
     <div class="padded stack">
       <p class="faint">
         ${[`${data.rows.length === MOST ? "The first " : ""}${count(data.rows.length, "row")}`, ...data.notes].join(" · ")}

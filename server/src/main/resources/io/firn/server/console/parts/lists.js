@@ -5,7 +5,7 @@ import { here } from "../core/router.js";
 
 const AT_ONCE = 100;
 /** A wide table starts with fewer rows, as the time to draw it goes by its cells. */
-const CELLS_AT_ONCE = 10_000;
+const CELLS_AT_ONCE = 2_500;
 const LONGEST_CELL = 500;
 
 /** How many to ask the server for. */
@@ -60,14 +60,28 @@ function cell(value) {
   return html`<span class="cut" title=${shown}>${shown}</span>`;
 }
 
+/** How many of a grid's columns are drawn at first. */
+export const WIDTH = 50;
+
+export const MoreColumns = ({ shown, all, onWidth }) =>
+  all > shown &&
+  html`<footer>
+    <span class="faint">${number(shown)} of ${number(all)} columns</span>
+    <button type="button" onClick=${() => onWidth(shown * 4)}>Show more columns</button>
+  </footer>`;
+
 /** The rows of a query. They are drawn once, and not at each poll or key of the page round them. */
-export function Grid({ of: { columns, rows }, empty }) {
+export function Grid({ of: { columns, rows }, empty, isWhole }) {
+  const [width, setWidth] = useState(WIDTH);
+  const shown = isWhole ? columns.length : Math.min(width, columns.length);
   const describe = ({ name, type }, i) => ({
     title: html`${name}<small>${type}</small>`,
     look: isNumeric(type) ? "number" : undefined,
     cell: (row) => cell(row[i]),
   });
-  const list = () =>
-    html`<${List} look="grid" columns=${columns.map(describe)} items=${rows} empty=${empty} />`;
-  return useMemo(list, [columns, rows]);
+  const list = () => html`
+    <${List} look="grid" columns=${columns.slice(0, shown).map(describe)} items=${rows} empty=${empty} />
+    <${MoreColumns} shown=${shown} all=${columns.length} onWidth=${setWidth} />
+  `;
+  return useMemo(list, [columns, rows, shown]);
 }

@@ -82,7 +82,10 @@ record Docket(Map<Long, Entry> numbered, List<Entry> skipped, List<Candidate> de
             .flatMap(
                 entry -> Stream.ofNullable(requireNonNull(entry.verdict.skippedFor()).snapshot()))
             .distinct()
-            .anyMatch(snapshot -> !Lineage.hasRowsOf(table, snapshot));
+            // An erasure ends the history, and its rows must stay out.
+            .anyMatch(
+                snapshot ->
+                    Lineage.includes(table, snapshot) && !Lineage.hasRowsOf(table, snapshot));
   }
 
   Entry entry(long load) {

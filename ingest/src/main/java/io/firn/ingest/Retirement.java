@@ -105,7 +105,7 @@ public final class Retirement {
           Code.UNSUPPORTED,
           Place.of(table.name()),
           "some of its rows were partitioned another way, so partitions cannot be overwritten",
-          "use 'overwrite-scope: table'");
+          "first move them with: OPTIMIZE " + table.name() + " REWRITE DATA USING BIN_PACK");
     }
     if (!all) {
       requireLocalPartitions(table);

@@ -82,7 +82,9 @@ record Verdict(
               "this path was loaded before with other content, as load " + latest.id(),
               "load it with --on-changed-file replace if it is a correction, or append if it is a"
                   + " new drop");
-    } else if (options.onSameContent() == LoadOptions.OnSameContent.HOLD) {
+    } else if (options.onSameContent() == LoadOptions.OnSameContent.HOLD
+        // One part of a new set of rows may well be as it was in the last.
+        && !(options.overwrites() && request.files().size() > 1)) {
       hold =
           ledger
               .loadedCopy(file.content(), file.source(), table)
@@ -102,6 +104,14 @@ record Verdict(
     if (options.overwrites() && request.rule() != null) {
       return ledger
           .overwrittenAs(file.content(), file.inode(), table)
+          // A newer file may have been given the inode of one that was deleted.
+          .filter(
+              load ->
+                  load.source().equals(file.source())
+                      || file.stamp()
+                          .filter(
+                              stamp -> stamp.modified().toEpochMilli() <= load.origin().atMillis())
+                          .isPresent())
           .map(
               load ->
                   olderThanRows(

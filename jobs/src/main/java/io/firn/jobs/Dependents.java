@@ -2,8 +2,11 @@ package io.firn.jobs;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
+import io.firn.core.TableName;
 import io.firn.core.error.Code;
+import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.project.Definitions;
 import io.firn.core.project.Handle;
@@ -42,6 +45,32 @@ record Dependents(Live live) {
                                 needed.place(),
                                 "the " + user.place() + " needs it",
                                 "first change or delete that " + user.kind().word())))
+        .toList();
+  }
+
+  /** What in a project would make a renamed table again, or wait for it in vain. */
+  static List<Problem> onOldName(Project project, TableName old, TableName next) {
+    if (project.tables().containsKey(old)) {
+      return List.of();
+    }
+    return Streams.concat(
+            Maps.filterValues(project.streams(), stream -> stream.into().contains(old))
+                .keySet()
+                .stream()
+                .map(name -> "stream " + name),
+            Maps.filterValues(project.jobs(), job -> job.work().tables().contains(old))
+                .keySet()
+                .stream()
+                .map(name -> "job " + name),
+            Maps.filterValues(project.rules(), rule -> old.equals(rule.table())).keySet().stream()
+                .map(name -> "rule " + name))
+        .map(
+            user ->
+                new Problem(
+                    Code.CONFLICT,
+                    Place.of(user),
+                    "it names " + old + ", which is being renamed to " + next,
+                    "give it the new name, or declare a new table of the old one"))
         .toList();
   }
 

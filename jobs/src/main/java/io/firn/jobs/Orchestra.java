@@ -118,7 +118,7 @@ public final class Orchestra implements AutoCloseable {
     this.watchers = new Watchers(kernel, arrivals, parts.live, seams.clock(), activity);
     this.ofAnyDriver =
         List.of(
-            new Starter(this::rules, this::start, rule -> live().overwrites(rule)),
+            new Starter(this::rules, this::start),
             courier,
             new QuerySweeper(parts.athena.get(), settings),
             new Sweeper(settings.keepHistory().duration(), new BatchSums()::fold));

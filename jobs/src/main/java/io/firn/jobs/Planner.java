@@ -79,6 +79,8 @@ record Planner(Lake lake, StateDatabase state, Streamer streamer, Supplier<Setti
             warnings(project, live, deleted));
     Proposal proposal = new Proposal(plan, found.stored, found.moves, found.taken);
     found.problems.addAll(new Dependents(live).of(proposal.gone(), project));
+    found.moves.forEach(
+        (from, to) -> found.problems.addAll(Dependents.onOldName(project, from, to)));
     if (!found.problems.isEmpty()) {
       throw new FirnException(found.problems);
     }

@@ -324,6 +324,7 @@ class CrawlTest {
             () -> firn.query("DELETE FROM kept.t WHERE id = 1"),
             () -> firn.query("UPDATE kept.t SET id = 7"),
             () -> firn.query("ALTER TABLE kept.t RENAME COLUMN id TO other"),
+            () -> firn.query("ALTER TABLE kept.t RENAME TO kept.other"),
             () -> firn.loadText("kept.t", "csv", "id\n7\n"),
             () ->
                 firn.firn.erase(

@@ -469,6 +469,19 @@ class DataflowJobTest {
   }
 
   @Test
+  void aKeyKeepsItsSpelling() {
+    firn = new TestFirn(root);
+    firn.write("src/Shop Name=a/1.csv", "id\n1\n");
+    define(
+        "source(allowSchemaDrift: true) ~> s\ns sink() ~> out",
+        "sources: {s: {from: src/}}, sinks: {out: {to: dst/out.csv}}");
+
+    output("{}");
+
+    assertThat(root.resolve("dst/out.csv")).hasContent("id,Shop Name\n1,a\n");
+  }
+
+  @Test
   void aTimeMayHaveAZoneInOnlySomeFiles() throws SQLException {
     firn = new TestFirn(root);
     firn.write("src/.keep", "");

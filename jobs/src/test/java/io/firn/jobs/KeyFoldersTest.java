@@ -90,6 +90,19 @@ class KeyFoldersTest {
   }
 
   @Test
+  void ownValuesComeFirstAndHaveASayInTheType() {
+    firn.load(
+        "db.t",
+        List.of(
+            firn.write("k=1/a.csv", "id,k\n1,1.75\n"),
+            firn.write("k=2/b.csv", "id\n2\n"),
+            firn.write("k=3/c.jsonl", "{\"id\": 3}\n{\"id\": 4, \"k\": 4.5}\n")));
+
+    assertThat(firn.rows("SELECT k FROM db.t ORDER BY id"))
+        .containsExactly("1.75", "2.00", "3.00", "4.50");
+  }
+
+  @Test
   void aFileWithNoHeaderMayHaveTheirColumnsOrNot() {
     firn.apply("tables: {db.t: {columns: {shop: string, id: int, n: int}}}");
 

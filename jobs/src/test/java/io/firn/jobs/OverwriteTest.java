@@ -8,6 +8,7 @@ import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.ingest.Receipt;
 import io.firn.ingest.Replayed;
+import io.firn.jobs.erase.Erasure;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -157,6 +158,17 @@ class OverwriteTest {
     firn.load(table, file, OVERWRITE, "overwrite-scope=table");
     assertThat(firn.load(table, file, OVERWRITE, "overwrite-scope=table").rows()).isZero();
     firn.query("DELETE FROM " + table);
+
+    firn.load(table, file, OVERWRITE, "overwrite-scope=table");
+
+    assertThat(ids()).containsExactly("3");
+  }
+
+  @Test
+  void isNotDoneAgainAfterAnErasure() {
+    Path file = firn.write("new.csv", "id,part\n3,a\n4,a\n");
+    firn.load(table, file, OVERWRITE, "overwrite-scope=table");
+    firn.firn.erase(new Erasure.Order(TableName.parse(table), "id = 4", false), Progress.NONE);
 
     firn.load(table, file, OVERWRITE, "overwrite-scope=table");
 

@@ -13,6 +13,7 @@ import io.firn.workflow.run.RunStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -139,17 +140,29 @@ class RulesTest {
     assertThat(hoursRun()).isEqualTo("01");
   }
 
-  @Test
-  void aMarkedFolderOverwritesAsOne() {
+  @ParameterizedTest
+  @ValueSource(strings = {"part-", "k=1/part-", "k=1/j=2/"})
+  void aMarkedFolderOverwritesAsOne(String name) {
     applyLoad("mode: overwrite", ", done-marker: _SUCCESS");
+    rig.drop("landing/a/unmarked/0.csv", "id,v\n0,0\n");
     List.of(1, 2, 3)
-        .forEach(id -> rig.drop("landing/day/part-" + id + ".csv", "id,v\n" + id + ",1\n"));
-    rig.drop("landing/day/_SUCCESS", "");
-
+        .forEach(id -> rig.drop("landing/a/" + name + id + ".csv", "id,v\n" + id + ",1\n"));
+    rig.drop("landing/a/_SUCCESS", "");
     rig.serve();
-
     rig.ended("load", 1);
     assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "2", "3");
+
+    rig.drop("landing/a/" + name + "2.csv", "id,v\n22,1\n");
+    rig.drop("landing/a/_SUCCESS", "");
+    rig.ended("load", 2);
+    assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "3", "22");
+
+    List.of(1, 5)
+        .forEach(id -> rig.drop("landing/b/" + name + id + ".csv", "id,v\n" + id + ",1\n"));
+    rig.drop("landing/b/_SUCCESS", "");
+    rig.until(
+        () ->
+            assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "5"));
   }
 
   @ParameterizedTest
@@ -172,7 +185,9 @@ class RulesTest {
   void anOverwrittenFileThatIsMovedStaysOut() throws IOException {
     applyLoad("mode: overwrite", "");
     rig.serve();
-    Path first = rig.drop("landing/1.csv", "id,v\n1,1\n");
+    Path first =
+        Files.setLastModifiedTime(rig.firn.write("1.csv", "id,v\n1,1\n"), FileTime.from(Rig.START));
+    first = Files.move(first, rig.firn.root.resolve("landing/1.csv"));
     rig.ended("load", 1);
     rig.drop("landing/2.csv", "id,v\n1,2\n");
     rig.ended("load", 2);

@@ -85,6 +85,21 @@ class SafeChangesTest {
   }
 
   @Test
+  void nothingKeepsARenamedTablesOldName() {
+    String users =
+        "\n"
+            + "streams: {s: {into: db.old}}\n"
+            + "jobs: {j: {sql: {run: SELECT 1 AS id, into: db.old}}}\n"
+            + "rules: {r: {table: db.old, start: j}}";
+    firn.apply("tables: {db.old: {columns: {id: int}}}" + users);
+
+    assertThatThrownBy(
+            () ->
+                firn.apply("tables: {db.new: {renamed-from: db.old, columns: {id: int}}}" + users))
+        .hasMessageContainingAll("stream s", "job j", "rule r", "being renamed to db.new");
+  }
+
+  @Test
   void renamesKeepValuesAndStayValid() {
     firn.apply(
         """

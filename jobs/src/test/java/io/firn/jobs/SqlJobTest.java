@@ -91,7 +91,7 @@ class SqlJobTest {
     assertThat(read("lake/parts/", "WHERE k = 'a' ORDER BY n")).isEqualTo("n,k 6,a 7,a 9,a");
     assertThat(failure("to: lake/parts/, partition-by: n", "SELECT 1 n, 'a' k"))
         .contains("not partitioned by 'n'");
-    run("to: lake/parts/, format: csv", "SELECT 1 n WHERE false");
+    run("to: lake/parts/, mode: overwrite, format: csv", "SELECT 1 n WHERE false");
     assertThat(rig.firn.filesIn("lake/parts")).containsExactly("firn-00000.csv", "k=a/mine.csv");
     assertThat(rig.firn.root.resolve("lake/parts/firn-00000.csv")).hasContent("n");
   }
@@ -309,6 +309,15 @@ class SqlJobTest {
     assertThat(failure("into: db.out", "SELECT 1 idd")).contains("did you mean 'id'");
     assertThat(failure("into: db.out, partition-by: id", "SELECT 1 id"))
         .contains("partitioned by k");
+  }
+
+  @Test
+  void appendedFilesGoOnlyIfTheJobSaysSo() throws IOException {
+    run("to: lake/appended/, mode: append", "SELECT 1 id");
+
+    assertThat(failure("to: lake/appended/", "SELECT 2 id")).contains("files that were appended");
+    run("to: lake/appended/, mode: overwrite", "SELECT 3 id");
+    assertThat(read("lake/appended/", "")).isEqualTo("id 3");
   }
 
   @Test

@@ -760,6 +760,17 @@ class StreamsTest {
   }
 
   @Test
+  void aStreamThatIsMadeAnewIsNotFedTheSameLines() throws IOException {
+    stream("");
+    streamer().feed("s", rig.firn.write("a.log", "{\"id\":1}\n"));
+    streamer().delete("s", false);
+    stream("");
+
+    assertThat(streamer().feed("s", rig.firn.write("a.log", "{\"id\":1}\n{\"id\":2}\n")))
+        .isEqualTo(1);
+  }
+
+  @Test
   void aReplayPutsWhatNeverReachedATableThroughTheMendedStream() throws IOException {
     stream("new-columns: fail");
     streamer()
@@ -783,6 +794,16 @@ class StreamsTest {
     assertThat(rig.firn.rows("SELECT extras FROM db.t_extras")).containsExactly("{x=0}");
     assertThat(rig.firn.rows("SELECT original FROM db.t_rejects ORDER BY 1"))
         .containsExactly("", "junk");
+  }
+
+  @Test
+  void aReplayFindsARenamedStream() throws IOException {
+    stream("");
+    streamer().put("s", List.of(TestFirn.gzip("{\"id\":1}".getBytes(UTF_8))), null);
+    rig.apply(TABLE + "streams: {next: {into: db.t, unpack: gzip}}");
+
+    assertThat(replay().resent()).isEqualTo(1);
+    assertThat(rig.firn.rows("SELECT id FROM db.t")).containsExactly("1");
   }
 
   private Replayed replay() {

@@ -23,14 +23,20 @@ public final class KeyFolders {
 
   private KeyFolders() {}
 
-  /** The keys and values of the folders in a relative path, from the top. */
+  /** The keys, in lower case, and the values of the folders in a relative path, from the top. */
   public static Map<String, Optional<String>> of(Path file) {
+    Map<String, Optional<String>> values = new LinkedHashMap<>();
+    asSpelt(file).forEach((key, value) -> values.put(key.toLowerCase(Locale.ROOT), value));
+    return values;
+  }
+
+  public static Map<String, Optional<String>> asSpelt(Path file) {
     Map<String, Optional<String>> values = new LinkedHashMap<>();
     for (int i = 0; i < file.getNameCount() - 1; i++) {
       List<String> pair = Splitter.on('=').limit(2).splitToList(file.getName(i).toString());
       if (pair.size() == 2 && !pair.get(0).isEmpty()) {
         values.put(
-            decode(pair.get(0)).toLowerCase(Locale.ROOT),
+            decode(pair.get(0)),
             Optional.of(pair.get(1))
                 .filter(value -> !value.equals(Export.NULL_KEY))
                 .map(KeyFolders::decode));

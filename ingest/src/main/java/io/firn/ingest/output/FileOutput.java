@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.error.Words;
@@ -39,8 +40,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shown the folder or the file as the user knows it
  * @param path its real path
+ * @param sparesAppends whether to refuse rather than replace files that were appended
  */
-public record FileOutput(String shown, Path path, Export export, Manner manner) {
+public record FileOutput(
+    String shown, Path path, Export export, Manner manner, boolean sparesAppends) {
   /** What becomes of the files that are there. */
   public enum Manner {
     APPEND,
@@ -193,6 +196,13 @@ public record FileOutput(String shown, Path path, Export export, Manner manner) 
         case REPLACE_FOLDER -> replaced.addAllIn(top);
         case APPEND, REPLACE_PARTITIONS ->
             replaced.addPartitions(staged, top, export.partitionBy(), manner != Manner.APPEND);
+      }
+      if (sparesAppends && replaced.files.stream().anyMatch(PublishedFiles::wasAppended)) {
+        throw new FirnException(
+            Code.WOULD_LOSE_DATA,
+            Place.of(shown),
+            "it has files that were appended, and the job does not say what becomes of them",
+            "give the job a 'mode': append or overwrite");
       }
       for (Path file : Disk.filesBelow(staged)) {
         requireWay(top.resolve(staged.relativize(file)), replaced.files);

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
@@ -45,6 +46,11 @@ record PublishedFiles(StateDatabase state) {
   static String partName(@Nullable String token, int index, String extension) {
     return String.format(
         Locale.ROOT, "firn-%s%05d.%s", token == null ? "" : token + "-", index, extension);
+  }
+
+  static boolean wasAppended(Path file) {
+    Matcher name = PART.matcher(String.valueOf(file.getFileName()));
+    return name.matches() && name.group(1) != null;
   }
 
   static boolean isPart(Path file) {

@@ -304,7 +304,7 @@ public record StoreTable(
   private Map<String, Optional<String>> keysOf(KeptFiles.Listed file) {
     Map<String, Optional<String>> keys = new LinkedHashMap<>();
     KeyFolders.of(top.relativize(file.path()))
-        .forEach((key, value) -> keys.put(FolderValue.columnOf(key), value));
+        .forEach((key, value) -> keys.put(Names.distinct(List.of(key), List.of()).get(0), value));
     return keys;
   }
 

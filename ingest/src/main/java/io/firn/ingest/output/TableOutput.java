@@ -102,7 +102,7 @@ record TableOutput(
       throw new FirnException(
           Code.WOULD_LOSE_DATA,
           Place.of(table.name()),
-          "it has rows that no job's result put there, and the job does not say what becomes of"
+          "it has rows that no job's overwrite put there, and the job does not say what becomes of"
               + " them",
           "give the job a 'mode': append, upsert or overwrite");
     }

@@ -81,7 +81,10 @@ public final class Columns {
     }
     Columns excusing = new Columns(owner, fields, aliases, options);
     excusing.optional.addAll(optional);
-    excusing.optional.addAll(names);
+    names.stream()
+        .map(this::indexOf)
+        .filter(column -> column != NONE)
+        .forEach(column -> excusing.optional.add(fields.get(column).name()));
     return excusing;
   }
 

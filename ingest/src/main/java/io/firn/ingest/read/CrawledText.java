@@ -75,6 +75,11 @@ public final class CrawledText extends FolderText {
   }
 
   @Override
+  Guess guessFor(FolderValue value, Guess own) {
+    return Guess.declared(value.type());
+  }
+
+  @Override
   @Nullable String settle(String cell, FolderValue folder, long line) {
     if (!folder.agreesWith(cell)) {
       throw new FirnException(

@@ -1,5 +1,7 @@
 package io.firn.ingest.read;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimap;
 import io.firn.core.Names;
@@ -14,7 +16,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,7 +46,9 @@ public final class FolderColumns {
     Multimap<String, String> texts = HashMultimap.create();
     files.forEach(
         file ->
-            keysOf(file).forEach((key, value) -> value.ifPresent(text -> texts.put(key, text))));
+            keysOf(file)
+                .forEach(
+                    (key, value) -> value.ifPresent(text -> texts.put(Names.tidy(key), text))));
     texts
         .asMap()
         .forEach((key, all) -> inferred.put(key, FolderValue.infer(key, all, options.allText())));
@@ -61,12 +64,14 @@ public final class FolderColumns {
     if (keys.isEmpty()) {
       return reader;
     }
-    Optional<Sample> header = reader.header();
-    Set<String> own = new HashSet<>();
-    for (String name :
-        (header.isPresent() ? header.get() : reader.sample(expectedIn(file), false)).names()) {
-      own.add(Names.essence(columnFor(name)));
-    }
+    // Each record of JSON has keys of its own.
+    Optional<Sample> header =
+        reader instanceof TextReader ? reader.header() : Optional.of(reader.sample(table, false));
+    Set<String> own =
+        header.stream()
+            .flatMap(sample -> sample.names().stream())
+            .map(name -> Names.essence(columnFor(name)))
+            .collect(toSet());
     List<FolderValue> values = new ArrayList<>();
     keys.forEach(
         (column, text) -> {
@@ -77,7 +82,8 @@ public final class FolderColumns {
           if (isNew && !adds) {
             leftOut.add(column);
           } else {
-            DataType type = isNew ? inferred.getOrDefault(column, Scalar.STRING) : Scalar.UNKNOWN;
+            DataType type =
+                isNew ? inferred.getOrDefault(Names.tidy(column), Scalar.STRING) : Scalar.UNKNOWN;
             values.add(new FolderValue(column, type, text.orElse(null)));
           }
         });
@@ -122,10 +128,10 @@ public final class FolderColumns {
   /** By the name of each key's column. */
   private Map<String, Optional<String>> keysOf(Path file) {
     Map<String, Optional<String>> keys = new LinkedHashMap<>();
-    KeyFolders.of(file)
+    KeyFolders.asSpelt(file)
         .forEach(
             (key, value) -> {
-              if (KEY.matcher(key).matches()) {
+              if (KEY.matcher(key).matches() && !Names.essence(key).isEmpty()) {
                 keys.put(columnFor(key), value);
               }
             });
@@ -134,6 +140,6 @@ public final class FolderColumns {
 
   private String columnFor(String name) {
     int column = table.indexOf(name);
-    return column == Columns.NONE ? FolderValue.columnOf(name) : table.fields().get(column).name();
+    return column == Columns.NONE ? name : table.fields().get(column).name();
   }
 }

@@ -117,13 +117,20 @@ class FolderReader implements DataReader {
               names, name -> Names.essence(name).equals(Names.essence(value.column())));
       if (cell < 0) {
         names.add(value.column());
-        guesses.add(Guess.declared(value.type()));
+        guesses.add(guessFor(value, new Guess()));
       } else {
         names.set(cell, value.column());
-        guesses.set(cell, Guess.declared(value.type()));
+        guesses.set(cell, guessFor(value, guesses.get(cell)));
       }
     }
     return new Sample(names, guesses, own.hasHeader(), own.whole());
+  }
+
+  /** Takes what the file's own values in that column are like. */
+  Guess guessFor(FolderValue value, Guess own) {
+    Guess both = Guess.ofText(value.type(), value.text());
+    both.merge(own);
+    return both;
   }
 
   final Columns own(Columns table) {

@@ -1,6 +1,5 @@
 package io.firn.ingest.read;
 
-import io.firn.core.Names;
 import io.firn.core.error.BadText;
 import io.firn.core.error.Words;
 import io.firn.core.type.DataType;
@@ -29,11 +28,6 @@ public record FolderValue(String column, DataType type, @Nullable String text) {
   /** Under these keys, 10 and 11 do not tell whether 1 or 01 is to come. */
   private static final Pattern MAY_BE_PADDED =
       Pattern.compile("(.*_)?(month|week|day|hour|minute|mm|dd|hh)");
-
-  /** The name of the column that is made for a key. */
-  public static String columnOf(String key) {
-    return Names.distinct(List.of(key), List.of()).get(0);
-  }
 
   /** The type that a key has by the look of its values. */
   public static DataType infer(String key, Collection<String> texts, boolean allText) {

@@ -111,6 +111,19 @@ public final class Guess {
     return guess;
   }
 
+  /** Text that is known to be of a type. Unlike a stated type, this gives way to other values. */
+  static Guess ofText(DataType type, @Nullable String text) {
+    Guess guess = new Guess();
+    if (text != null && type != UNKNOWN) {
+      boolean isNumber = type == BIGINT && guess.numbers.addJson(text);
+      guess.sorts.add(
+          isNumber
+              ? Sort.NUMBER
+              : type == DATE ? Sort.DAY : type == BOOLEAN ? Sort.TRUTH : Sort.TEXT);
+    }
+    return guess;
+  }
+
   List<String> keys() {
     return fields.values().stream().map(Map.Entry::getKey).toList();
   }

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /**
  * Puts a file's lines as records. Each put's key is the file's path with the hash of all its bytes
@@ -47,10 +48,11 @@ final class FileFeed {
   private long number;
   private long fed;
 
-  FileFeed(Path file, Intake intake, BiConsumer<String, List<byte[]>> sink) {
+  FileFeed(
+      Path file, Function<String, Set<String>> keysFrom, BiConsumer<String, List<byte[]>> sink) {
     this.file = file;
     this.keyStart = StreamBook.LASTING_KEY + HASHER.hashCharsTo128Bits(file.toString()) + " ";
-    this.known = new HashSet<>(intake.keysFrom(keyStart).keySet());
+    this.known = new HashSet<>(keysFrom.apply(keyStart));
     this.sink = sink;
   }
 
@@ -129,7 +131,8 @@ final class FileFeed {
             Code.FILE_CHANGED,
             Place.of(file),
             "this path was fed before, and no longer starts with the same lines",
-            "if its lines are new, give it another name");
+            "if its lines are new, give it another name; have a log written under a new name each"
+                + " time, such as app-DATE.log");
       }
       sink.accept(key() + mark, List.copyOf(lines));
       fed += lines.size();

@@ -230,7 +230,7 @@ final class OpenStream implements Conduit {
       }
     }
     close();
-    parts.state().write(sql -> StreamBook.end(sql, name));
+    parts.end(name, stream);
     forget.run();
     Disk.deleteTree(segments.folder());
   }

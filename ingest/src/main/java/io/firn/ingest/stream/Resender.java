@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
+import io.firn.core.project.StreamDefinition;
 import io.firn.ingest.ledger.BatchSums;
 import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
@@ -18,6 +20,8 @@ import java.util.Base64;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -41,17 +45,20 @@ record Resender(Streamer streamer, Streamer.Parts parts) {
     Ledger ledger = parts.loading().ledger();
     Set<String> summed = new HashSet<>();
     for (Load load : ledger.loadedInto(rejects)) {
-      String stream = load.origin().job();
-      if (stream == null
-          || !BatchSums.batchSource(load).equals(Parcel.sourceOf(stream, Parcel.Holds.RETURNS))
-          || !parts.definitions().get().containsKey(stream)) {
+      String first = load.origin().job();
+      if (first == null
+          || !BatchSums.batchSource(load).equals(Parcel.sourceOf(first, Parcel.Holds.RETURNS))) {
+        continue;
+      }
+      String stream = successorOf(first, rejects.name()).orElse(null);
+      if (stream == null) {
         continue;
       }
       // The puts' keys make it harmless to stop before the rows are out.
       if (hasOwnLoad(load.id())) {
         counts.add(stream, put(rejects.name(), load.id(), stream));
         parts.loader().undo(load.id(), progress);
-      } else if (summed.add(stream)) {
+      } else if (summed.add(first)) {
         Set<Long> batches = summedBatches(rejects, BatchSums.batchSource(load));
         batches.forEach(id -> counts.add(stream, put(rejects.name(), id, stream)));
         if (!batches.isEmpty()) {
@@ -122,5 +129,15 @@ record Resender(Streamer streamer, Streamer.Parts parts) {
         });
     send.run();
     return sent.get();
+  }
+
+  /** A stream that has gone is followed by the only one that now has its rejects' table. */
+  private Optional<String> successorOf(String stream, TableName rejects) {
+    Map<String, StreamDefinition> streams = parts.definitions().get();
+    Set<String> heirs =
+        Maps.filterValues(streams, each -> each.into().get(0).rejects().equals(rejects)).keySet();
+    return streams.containsKey(stream)
+        ? Optional.of(stream)
+        : heirs.stream().filter(unused -> heirs.size() == 1).findAny();
   }
 }

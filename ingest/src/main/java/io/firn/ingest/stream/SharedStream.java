@@ -242,7 +242,7 @@ final class SharedStream implements Conduit {
               throw Conduit.undrained(name, why);
             }
           },
-          () -> parts.state().write(sql -> StreamBook.end(sql, name)));
+          () -> parts.end(name, stream));
     }
     close();
     forget.run();

@@ -83,7 +83,15 @@ public record StreamBook(
         UUID.randomUUID().toString());
   }
 
-  static void end(Statements sql, String stream) {
+  /** With an heir, the keys of the files that it was fed pass to that. */
+  static void end(Statements sql, String stream, Optional<String> heir) {
+    heir.ifPresent(
+        name ->
+            sql.run(
+                "INSERT INTO put_keys SELECT ?, put_key, first_record, expires_at FROM put_keys"
+                    + " WHERE stream = ? AND expires_at IS NULL ON CONFLICT DO NOTHING",
+                name,
+                stream));
     Definitions.remove(sql, Kind.STREAM, stream);
     sql.run("DELETE FROM streams WHERE name = ?", stream);
     sql.run("DELETE FROM put_keys WHERE stream = ?", stream);

@@ -125,7 +125,8 @@ public record JobOutput(Workers.Parts parts, Attempt attempt, Destination to, St
         path.toString(),
         parts.sql().placeForFiles("s3://" + path, to.isOneFile(), attempt.rights()),
         Export.of(to),
-        manner());
+        manner(),
+        to.mode() == null);
   }
 
   private FileOutput.Manner manner() {

@@ -106,7 +106,11 @@ record SinkTarget(FlowSink sink, Destination destination, CsvStyle style) {
           .outputs()
           .stage(
               new FileOutput(
-                  plain.shown(), plain.path(), plain.export().styled(style), plain.manner()),
+                  plain.shown(),
+                  plain.path(),
+                  plain.export().styled(style),
+                  plain.manner(),
+                  plain.sparesAppends() && !sink.clears()),
               run,
               rows,
               scratch,

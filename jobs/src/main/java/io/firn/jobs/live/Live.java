@@ -205,11 +205,10 @@ public final class Live {
     return Optional.ofNullable(loads.get(rule.definition().start())).map(LoadJob::into);
   }
 
-  /** Whether a rule starts a load job that overwrites. */
-  public boolean overwrites(Trigger rule) {
-    return Optional.ofNullable(loads.get(rule.definition().start()))
-        .filter(job -> job.options().overwrites())
-        .isPresent();
+  /** Whether a rule's marker makes a folder ready for a load job that overwrites. */
+  public boolean overwritesByFolder(Trigger rule) {
+    LoadJob job = loads.get(rule.definition().start());
+    return job != null && job.options().overwrites() && rule.definition().marksFolders();
   }
 
   /** The folder of a store. */

@@ -1,5 +1,7 @@
 package io.firn.jobs.live;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Arns;
@@ -14,12 +16,17 @@ import io.firn.ingest.files.Stamp;
 import io.firn.ingest.watch.Arrivals;
 import io.firn.ingest.watch.Inbox;
 import io.firn.lake.Grounds;
+import io.firn.workflow.rule.Firings;
 import io.firn.workflow.rule.Trigger;
+import io.firn.workflow.run.Turn;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -51,6 +58,35 @@ public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
   /** The event that a version of a file makes. Its id is the same for every rule. */
   public Event eventFor(Path file, Stamp stamp) {
     return objectCreated(store, prefix + inbox.glob().base().relativize(file), stamp);
+  }
+
+  /**
+   * The files that start no run, since a folder overwrites as a whole and an earlier one of them
+   * stands for it.
+   */
+  public Set<Path> followers(List<Path> files, Live live) {
+    if (!live.overwritesByFolder(rule)) {
+      return Set.of();
+    }
+    Map<Path, Path> marked = new HashMap<>();
+    Set<Path> led = new HashSet<>();
+    Set<Path> followers = new HashSet<>();
+    for (Path file : files) {
+      if (!led.add(
+          marked.computeIfAbsent(
+              requireNonNull(file.getParent()), unused -> inbox.markedFolder(file)))) {
+        followers.add(file);
+      }
+    }
+    return followers;
+  }
+
+  /** Stores the rule's match with a file. */
+  public void fire(Turn turn, Path file, Stamp stamp, boolean isFollower, boolean atOnce) {
+    Firings.add(turn.sql(), rule, eventFor(file, stamp), file.toString(), atOnce, turn.now());
+    if (isFollower) {
+      Firings.passOverLast(turn.sql(), "it loads with the rest of its folder");
+    }
   }
 
   /** Whether this watch, as it stands, is for a version of a file. */

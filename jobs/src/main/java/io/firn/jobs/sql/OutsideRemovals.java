@@ -8,6 +8,7 @@ import io.firn.core.error.Place;
 import io.firn.engine.Cancellation;
 import io.firn.ingest.Loader;
 import io.firn.jobs.live.Live;
+import io.firn.lake.Crawled;
 import io.firn.lake.Lake;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,10 @@ public record OutsideRemovals(Loader.Parts parts, Supplier<Live> live) {
                     .flatMap(move -> Stream.of(move.getKey(), move.getValue()))
                     .map(Lake::identifier)),
         () -> {
+          forbidding(
+              () ->
+                  Exclusion.withLanes(parts.lake(), Stream.of(from))
+                      .forEach(name -> parts.lake().find(name).ifPresent(Crawled::requireNone)));
           Map<TableName, TableName> sidings = sidings(from, to);
           sidings.forEach(
               (old, next) -> {
@@ -64,13 +69,19 @@ public record OutsideRemovals(Loader.Parts parts, Supplier<Live> live) {
         .run(
             () -> Exclusion.withLanes(parts.lake(), names.get()),
             lanes -> {
-              try {
-                Lake.nameOf(table)
-                    .ifPresent(new Custody(live.get(), Place.of(table))::requireRemovable);
-              } catch (FirnException e) {
-                throw new ForbiddenException(e, "%s", e.problem().sentence());
-              }
+              forbidding(
+                  () ->
+                      Lake.nameOf(table)
+                          .ifPresent(new Custody(live.get(), Place.of(table))::requireRemovable));
               change.run();
             });
+  }
+
+  private static void forbidding(Runnable check) {
+    try {
+      check.run();
+    } catch (FirnException e) {
+      throw new ForbiddenException(e, "%s", e.problem().sentence());
+    }
   }
 }

@@ -7,6 +7,7 @@ import io.firn.core.TableName;
 import io.firn.core.error.Code;
 import io.firn.ingest.ledger.Lanes;
 import io.firn.lake.Alteration;
+import io.firn.lake.Crawled;
 import io.firn.lake.Lake;
 import io.firn.sql.statement.Alter;
 import io.firn.sql.statement.ObjectName;
@@ -96,6 +97,7 @@ record TableChanges(Errand errand) {
               errand
                   .custody(statement.name())
                   .requireRemovable(errand.table(statement.name()).name());
+              Crawled.requireNone(errand.table(statement.name()));
               errand.custody(statement.to()).requireUndeclared(to);
               if (errand.parts().loading().ledger().owes(from)) {
                 throw statement

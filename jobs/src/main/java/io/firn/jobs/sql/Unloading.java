@@ -39,7 +39,8 @@ record Unloading(Errand errand) {
             statement.to().value(),
             statement.to().read(locations::forFiles),
             export,
-            FileOutput.Manner.APPEND);
+            FileOutput.Manner.APPEND,
+            true);
     try (Scratch.Folder scratch = errand.parts().loading().scratch().newFolder();
         Staged staged =
             errand

@@ -80,6 +80,7 @@ public final class FeedService implements Service, AutoCloseable {
           sources.find(
               source.get().substring(0, source.get().indexOf('/')),
               List.of(source.get()),
+              null,
               Set.of(),
               Map.of());
       if (!found.problems().isEmpty()) {

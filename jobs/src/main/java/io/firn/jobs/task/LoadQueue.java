@@ -207,6 +207,7 @@ public final class LoadQueue implements Service, AutoCloseable {
         sources.find(
             waiting.order.from(),
             waiting.order.sources(),
+            waiting.run.origin().rule(),
             done.stream()
                 .map(load -> sources.arrivals().storage().path(load.source()))
                 .collect(toSet()),

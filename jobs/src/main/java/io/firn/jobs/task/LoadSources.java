@@ -22,14 +22,17 @@ import io.firn.ingest.watch.Inbox;
 import io.firn.ingest.watch.OpenFiles;
 import io.firn.jobs.live.Live;
 import io.firn.jobs.live.StoreKey;
+import io.firn.jobs.live.Watch;
 import io.firn.lake.Grounds;
 import io.firn.lake.TableFolder;
+import io.firn.workflow.rule.Trigger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +44,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the files that a job's run is to load, within what the job may read. */
 public record LoadSources(
@@ -75,8 +79,17 @@ public record LoadSources(
     return looked;
   }
 
-  /** The files that are {@code done} are left out, and need not be there any more. */
-  Found find(String bound, List<String> sources, Set<Path> done, Map<String, Path> looked)
+  /**
+   * The files that are {@code done} are left out, and need not be there any more.
+   *
+   * @param rule the one that started the run
+   */
+  Found find(
+      String bound,
+      List<String> sources,
+      @Nullable String rule,
+      Set<Path> done,
+      Map<String, Path> looked)
       throws IOException {
     StorePath from = StorePath.parse(bound);
     Glob written = Glob.within(live.get().root(from.store()), from.path());
@@ -105,6 +118,11 @@ public record LoadSources(
       } else {
         named.add(path);
       }
+    }
+    Set<Path> fellows = fellowsOf(named, rule);
+    if (!fellows.isEmpty()) {
+      named.clear();
+      listed.addAll(Sets.filter(fellows, allowed::matches));
     }
     Map<Path, Boolean> files = new LinkedHashMap<>();
     for (Path file : Sets.difference(Sets.union(named, listed), done)) {
@@ -136,6 +154,19 @@ public record LoadSources(
       problems.add(OpenFiles.problemOf(file));
     }
     return new Found(files, problems);
+  }
+
+  /** All that is in some files' marked folders now, if a rule overwrites with such folders. */
+  private Set<Path> fellowsOf(Set<Path> named, @Nullable String rule) throws IOException {
+    Live now = live.get();
+    Trigger trigger = rule == null ? null : now.rules.get(rule);
+    Set<Path> fellows = new HashSet<>();
+    if (trigger != null && now.overwritesByFolder(trigger)) {
+      for (Watch watch : Watch.of(trigger, now, grounds)) {
+        fellows.addAll(watch.inbox().fellowsOf(Sets.filter(named, watch.inbox()::takes)));
+      }
+    }
+    return fellows;
   }
 
   /**

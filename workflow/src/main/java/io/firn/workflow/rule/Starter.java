@@ -20,20 +20,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Starts the targets of rules that are not paused, for each event or for each batch that is full or
  * due.
- *
- * @param overwrites tells the rules whose runs each replace the rows of the one before. The files
- *     that one marker makes ready are then one batch.
  */
-public record Starter(
-    Supplier<Map<String, Trigger>> rules, Targets targets, Predicate<Trigger> overwrites)
-    implements Chore {
+public record Starter(Supplier<Map<String, Trigger>> rules, Targets targets) implements Chore {
   private static final int STARTS_PER_TURN = 1_000;
 
   /** What rules start. */
@@ -42,11 +36,7 @@ public record Starter(
     Optional<Long> start(Turn turn, String target, Payload input, Run.Origin origin);
   }
 
-  private record Pending(long id, @Nullable String file, int depth, int length) {
-    String folder() {
-      return file == null ? "" : file.substring(0, file.lastIndexOf('/') + 1);
-    }
-  }
+  private record Pending(long id, @Nullable String file, int depth, int length) {}
 
   @Override
   public void tend(Turn turn) {
@@ -67,9 +57,8 @@ public record Starter(
 
   private boolean startNext(Trigger rule, Turn turn) {
     Statements sql = turn.sql();
-    boolean byFolder = rule.definition().marksFolders() && overwrites.test(rule);
-    RuleDefinition.Batching batching = byFolder ? null : rule.definition().batch();
-    int size = byFolder ? Integer.MAX_VALUE : batching == null ? 1 : batching.size();
+    RuleDefinition.Batching batching = rule.definition().batch();
+    int size = batching == null ? 1 : batching.size();
     String next = " FROM firings WHERE rule = ? AND pending IS NOT NULL ORDER BY id LIMIT ?";
     if (batching != null
         && !sql.first(
@@ -92,9 +81,6 @@ public record Starter(
             row -> new Pending(row.getLong(1), row.getString(2), row.getInt(3), row.getInt(4)),
             rule.name(),
             size)) {
-      if (byFolder && !batch.isEmpty() && !event.folder().equals(batch.get(0).folder())) {
-        continue;
-      }
       length += event.length + 1;
       if (length > Payload.MAX_LENGTH && !batch.isEmpty()) {
         break;
@@ -142,14 +128,14 @@ public record Starter(
                       depth))
               .orElse(null);
     }
-    for (Pending event : batch) {
-      turn.sql()
-          .run(
-              "UPDATE firings SET pending = NULL, run = ?, note = ? WHERE id = ?",
-              run,
-              note,
-              event.id);
-    }
+    turn.sql()
+        .run(
+            "UPDATE firings SET pending = NULL, run = ?, note = ? WHERE rule = ? AND pending IS NOT"
+                + " NULL AND id <= ?",
+            run,
+            note,
+            rule.name(),
+            batch.get(batch.size() - 1).id);
   }
 
   private static Payload input(RuleDefinition rule, List<Pending> batch, Statements sql) {
@@ -157,7 +143,7 @@ public record Starter(
       return Payload.stored(rule.input().text());
     }
     String events = batch.stream().map(event -> body(event, sql)).collect(joining(","));
-    return Payload.stored(rule.batch() == null && batch.size() == 1 ? events : "[" + events + "]");
+    return Payload.stored(rule.batch() == null ? events : "[" + events + "]");
   }
 
   private static @Nullable String scheduledTime(Trigger rule, Pending event, Statements sql) {

@@ -1,5 +1,6 @@
 package io.firn.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
@@ -409,6 +411,20 @@ class ConsoleIT {
     expect(visitor.card("Rows at docked")).containsText("Hauptbahnhof");
     visitor.node("typed").click();
     expect(visitor.card("Rows at typed")).containsText("which is no integer");
+  }
+
+  @Test
+  void aWideTableShowsMoreColumnsOnRequest() {
+    String columns =
+        IntStream.range(0, 60).mapToObj("'value%1$d' AS c%1$d"::formatted).collect(joining(", "));
+    terminal.ok("sql", "CREATE TABLE default.wide AS SELECT " + columns);
+    visitor.open("tables/default.wide");
+    visitor.follow("Sample");
+    visitor.sees("value49", "50 of 60 columns");
+
+    visitor.press("Show more columns");
+
+    visitor.sees("value59");
   }
 
   @Test

@@ -1,10 +1,10 @@
 /** The tabs that show what a table holds. */
-import { queryOf, quoteTable } from "../../core/api.js";
+import { queryOf, quoteName, quoteTable } from "../../core/api.js";
 import { bytes, cellText, number } from "../../core/format.js";
 import { LIVE, useApi, useSql } from "../../core/hooks.js";
-import { classes, html } from "../../core/preact.js";
+import { classes, html, useState } from "../../core/preact.js";
 import { href } from "../../core/router.js";
-import { Grid, List, PAGE, Pager } from "../../parts/lists.js";
+import { Grid, List, MoreColumns, PAGE, Pager, WIDTH } from "../../parts/lists.js";
 import { LoadList } from "../../parts/load-list.js";
 import { Card, Empty, Facts, Loaded } from "../../parts/page.js";
 
@@ -39,9 +39,19 @@ export function Schema({ table }) {
 }
 
 export function Sample({ table }) {
-  const rows = useSql(`SELECT * FROM ${quoteTable(table.name)} LIMIT 100`);
+  const [width, setWidth] = useState(WIDTH);
+  const { data, problems } = useDefinition(table);
+  const names = Object.keys(data?.settings.columns ?? {});
+  // The time to plan a query goes by its columns.
+  const chosen = names.length > width ? names.slice(0, width).map(quoteName).join(", ") : "*";
+  const statement = `SELECT ${chosen} FROM ${quoteTable(table.name)} LIMIT 100`;
+  const rows = useSql((data ?? problems) && statement);
   const empty = html`<${Empty} title="No rows yet" />`;
-  return html`<${Card}><${Loaded} from=${rows}>${(data) => html`<${Grid} of=${data} empty=${empty} />`}<//><//>`;
+  const shown = (found) => html`
+    <${Grid} of=${found} isWhole empty=${empty} />
+    <${MoreColumns} shown=${width} all=${names.length} onWidth=${setWidth} />
+  `;
+  return html`<${Card}><${Loaded} from=${rows}>${shown}<//><//>`;
 }
 
 export function Loads({ table, query: { before } }) {

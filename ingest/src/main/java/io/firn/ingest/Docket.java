@@ -39,15 +39,17 @@ record Docket(Map<Long, Entry> numbered, List<Entry> skipped, List<Candidate> de
                             .orElse(Verdict.NEW)))
             .toList();
     // An overwrite that left out the files which it had loaded before would take their rows away.
-    // One that a person asks for must also take away what else has changed the rows.
+    // One that a person or a marker asks for must also take away what else has changed the rows.
     boolean loadsAll =
         options.overwrites()
             && (judged.stream().anyMatch(entry -> entry.verdict.skippedFor() == null)
                 || request.force()
-                || (request.rule() == null
+                || (request.isWhole()
                     && table.filter(found -> hasOtherRows(found, judged, ledger)).isPresent()));
     boolean holdsCopies =
-        !request.force() && options.onSameContent() == LoadOptions.OnSameContent.HOLD;
+        !request.force()
+            && !options.overwrites()
+            && options.onSameContent() == LoadOptions.OnSameContent.HOLD;
 
     Docket docket = new Docket(new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
     Map<Fingerprint, Candidate> contents = new HashMap<>();
@@ -60,7 +62,7 @@ record Docket(Map<Long, Entry> numbered, List<Entry> skipped, List<Candidate> de
       if (entry.verdict.skippedFor() != null) {
         (loadsAll ? entries : docket.skipped)
             .add(loadsAll ? new Entry(entry.file, Verdict.NEW) : entry);
-      } else if (twin != null && !options.overwrites() && !request.dryRun()) {
+      } else if (twin != null && !request.dryRun()) {
         docket.deferred.add(entry.file);
       } else {
         entries.add(

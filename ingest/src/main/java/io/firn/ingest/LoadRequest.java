@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param force whether to load files that would be held
  * @param dryRun whether to do all but commit
+ * @param isWhole whether an overwrite is asked for as it stands, rather than by its files' arrival
  * @param rule the rule that started the job itself
  */
 public record LoadRequest(
@@ -18,5 +19,6 @@ public record LoadRequest(
     LoadOptions options,
     boolean force,
     boolean dryRun,
+    boolean isWhole,
     @Nullable String rule,
     @Nullable String job) {}

@@ -4,10 +4,15 @@ import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
 import io.firn.core.project.LoadOptions;
+import io.firn.ingest.files.Fingerprint;
+import io.firn.ingest.ledger.Ledger;
 import io.firn.ingest.ledger.Load;
 import io.firn.ingest.write.Written;
 import io.firn.lake.LakeTable;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongFunction;
 
@@ -18,22 +23,22 @@ record OverwriteGuard(
     Loader.Parts parts, LoadRequest request, Optional<LakeTable> table, Docket docket) {
   Optional<LongFunction<Problem>> refusalOf(Written written) {
     LongFunction<Place> place = load -> Place.of(docket.entry(load).file().source());
-    if (written.results().size() < docket.numbered().size()) {
+    Map<Long, Problem> copies = copies(written);
+    if (written.results().size() < docket.numbered().size() || !copies.isEmpty()) {
       return Optional.of(
           load ->
-              new Problem(
-                  Code.BAD_FILE,
-                  place.apply(load),
-                  "it was not loaded, because an overwrite needs all of its files",
-                  "mend the others, and load them together again"));
+              copies.getOrDefault(
+                  load,
+                  new Problem(
+                      Code.BAD_FILE,
+                      place.apply(load),
+                      "it was not loaded, because an overwrite needs all of its files",
+                      "mend the others, and load them together again")));
     }
-    if (isOutdated(written)) {
-      return Optional.of(
-          load ->
-              Verdict.olderThanRows(
-                  Code.BAD_FILE,
-                  docket.entry(load).file(),
-                  "it would overwrite the rows of a file that came after it"));
+    Optional<String> staleness =
+        table.filter(unused -> request.rule() != null).flatMap(found -> staleness(found, written));
+    if (staleness.isPresent()) {
+      return Optional.of(load -> Verdict.olderThanRows(docket.entry(load).file(), staleness.get()));
     }
     if (!written.files().isEmpty() || request.options().allowEmpty()) {
       return Optional.empty();
@@ -61,26 +66,61 @@ record OverwriteGuard(
                             "set 'allow-empty' (--allow-empty) if that is meant")));
   }
 
-  /** Whether a rule offers a file again that could not load before a newer one did. */
-  private boolean isOutdated(Written written) {
-    if (request.rule() == null || table.isEmpty()) {
-      return false;
+  /** The files that would repeat the rows of another among them. */
+  private Map<Long, Problem> copies(Written written) {
+    Map<Long, Problem> copies = new HashMap<>();
+    Map<Fingerprint, Candidate> firsts = new HashMap<>();
+    if (!request.force() && request.options().onSameContent() == LoadOptions.OnSameContent.HOLD) {
+      for (long load : docket.numbered().keySet()) {
+        Candidate file = docket.entry(load).file();
+        Written.Result result = written.results().get(load);
+        Candidate first =
+            result == null || result.rows() == 0 ? null : firsts.putIfAbsent(file.content(), file);
+        if (first != null) {
+          copies.put(load, Verdict.copyOf(file, first.source()));
+        }
+      }
     }
-    return docket.numbered().values().stream()
-        .map(Docket.Entry::file)
-        .flatMap(
-            file ->
-                parts
-                    .ledger()
-                    .firstRefusal(file.source(), file.content(), request.table())
-                    .stream())
-        .min(Comparator.comparingLong(Load::id))
-        .filter(first -> parts.ledger().hasOverwriteAfter(first, table.get()))
+    return copies;
+  }
+
+  /**
+   * What shows that a rule offers nothing but files from before the rows that they would replace.
+   */
+  private Optional<String> staleness(LakeTable table, Written written) {
+    List<Candidate> files = docket.numbered().values().stream().map(Docket.Entry::file).toList();
+    if (files.isEmpty()) {
+      return Optional.empty();
+    }
+    if (files.stream().allMatch(file -> wasOverwritten(file, table))) {
+      return Optional.of("it was loaded before, and has been overwritten since");
+    }
+    Ledger ledger = parts.ledger();
+    List<Load> refusals =
+        files.stream()
+            .flatMap(
+                file ->
+                    ledger.firstRefusal(file.source(), file.content(), request.table()).stream())
+            .toList();
+    return refusals.stream()
+        .max(Comparator.comparingLong(Load::id))
+        .filter(first -> refusals.size() == files.size() && ledger.hasOverwriteAfter(first, table))
         .filter(
             first ->
                 request.options().overwriteScope() == LoadOptions.OverwriteScope.TABLE
-                    || new Retirement(parts.workshop().engine().get(), parts.ledger())
-                        .meetsLaterOverwrite(table.get(), first, written.files()))
+                    || new Retirement(parts.workshop().engine().get(), ledger)
+                        .meetsLaterOverwrite(table, first, written.files()))
+        .map(unused -> "it would overwrite the rows of a file that came after it");
+  }
+
+  /** A newer file may have been given the inode of one that was deleted. */
+  private boolean wasOverwritten(Candidate file, LakeTable table) {
+    long modified =
+        file.stamp().map(stamp -> stamp.modified().toEpochMilli()).orElse(Long.MAX_VALUE);
+    return parts
+        .ledger()
+        .overwrittenAs(file.content(), file.inode(), table)
+        .filter(load -> load.source().equals(file.source()) || modified <= load.origin().atMillis())
         .isPresent();
   }
 }

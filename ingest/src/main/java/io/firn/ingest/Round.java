@@ -325,7 +325,11 @@ final class Round {
         verdict.heldFor() == null ? requireNonNull(failures.get(id)) : verdict.heldFor();
     Optional<Load> start = withdrawStart(entry, retirement);
     return load.with(
-        verdict.heldFor() == null ? Outcome.FAILED : Outcome.HELD,
+        verdict.heldFor() != null
+                || problem.code() == Code.SAME_CONTENT
+                || problem.code() == Code.FILE_STALE
+            ? Outcome.HELD
+            : Outcome.FAILED,
         Load.Rows.NONE,
         start.map(Load::id).orElse(null),
         start

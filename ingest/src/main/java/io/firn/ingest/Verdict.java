@@ -101,26 +101,6 @@ record Verdict(
   private static Optional<Problem> stale(
       Candidate file, LakeTable table, Ledger ledger, LoadRequest request) {
     LoadOptions options = request.options();
-    if (options.overwrites() && request.rule() != null) {
-      return ledger
-          .overwrittenAs(file.content(), file.inode(), table)
-          // A newer file may have been given the inode of one that was deleted.
-          .filter(
-              load ->
-                  load.source().equals(file.source())
-                      || file.stamp()
-                          .filter(
-                              stamp -> stamp.modified().toEpochMilli() <= load.origin().atMillis())
-                          .isPresent())
-          .map(
-              load ->
-                  olderThanRows(
-                      Code.FILE_STALE,
-                      file,
-                      "it is the file of load "
-                          + load.id()
-                          + ", which has been overwritten since"));
-    }
     return options.upserts()
             && options.orderBy() == null
             && table.layout().definition().orderBy() == null
@@ -130,7 +110,6 @@ record Verdict(
             .map(
                 later ->
                     olderThanRows(
-                        Code.FILE_STALE,
                         file,
                         "it first came before load "
                             + later.id()
@@ -138,9 +117,9 @@ record Verdict(
         : Optional.empty();
   }
 
-  static Problem olderThanRows(Code code, Candidate file, String cause) {
+  static Problem olderThanRows(Candidate file, String cause) {
     return new Problem(
-        code,
+        Code.FILE_STALE,
         Place.of(file.source()),
         cause,
         "delete it if it is out of date, or else load it with 'firn load' and --force");

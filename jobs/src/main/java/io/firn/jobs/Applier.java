@@ -219,7 +219,7 @@ record Applier(
       Proposal proposal, Intent intent, Live before, Progress progress, Rights rights) {
     Consumer<Statements> writes =
         new DefinitionWrites(intent, proposal, before, seams.clock().instant())
-            .prepare(tables.lake().grounds(), state, rights);
+            .prepare(tables.lake(), state, rights);
     if (proposal.moves().isEmpty()) {
       state.write(writes);
       return;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
@@ -26,7 +25,6 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,13 +77,6 @@ record Backfill(Orchestra orchestra, Grounds grounds, Trigger rule) {
                 old -> !old.stamp.modified().isBefore(from) && !old.stamp.modified().isAfter(to))
             .sorted(Comparator.comparing(old -> old.stamp.modified()))
             .toList();
-    Set<Path> followers = new HashSet<>();
-    Multimaps.index(files, Old::watch)
-        .asMap()
-        .forEach(
-            (watch, own) ->
-                followers.addAll(
-                    watch.followers(own.stream().map(Old::file).toList(), orchestra.live())));
     return orchestra
         .kernel()
         .call(
@@ -98,12 +89,13 @@ record Backfill(Orchestra orchestra, Grounds grounds, Trigger rule) {
                                 old -> Arrivals.claim(turn.sql(), rule.name(), old.file, old.stamp))
                             .forEach(
                                 old ->
-                                    old.watch.fire(
-                                        turn,
-                                        old.file,
-                                        old.stamp,
-                                        followers.contains(old.file),
-                                        true))));
+                                    Firings.add(
+                                        turn.sql(),
+                                        rule,
+                                        old.watch.eventFor(old.file, old.stamp),
+                                        old.file.toString(),
+                                        true,
+                                        turn.now()))));
   }
 
   private Stream<Old> backlog(Watch watch) {

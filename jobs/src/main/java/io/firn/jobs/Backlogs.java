@@ -107,6 +107,7 @@ record Backlogs(Grounds grounds, Arrivals arrivals, Live before, Live after) {
 
   private static boolean isSame(Watch a, Watch b) {
     return a.inbox().glob().toString().equals(b.inbox().glob().toString())
+        && a.inbox().isOfMarkers() == b.inbox().isOfMarkers()
         && Objects.equals(a.rule().definition().pattern(), b.rule().definition().pattern());
   }
 

@@ -1,5 +1,11 @@
 package io.firn.jobs;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashBiMap;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
 import io.firn.core.TableName;
 import io.firn.core.access.Rights;
 import io.firn.core.event.Alert;
@@ -19,7 +25,7 @@ import io.firn.ingest.watch.Arrivals;
 import io.firn.jobs.access.KeyBook;
 import io.firn.jobs.live.Live;
 import io.firn.jobs.unload.Cursors;
-import io.firn.lake.Grounds;
+import io.firn.lake.Lake;
 import io.firn.workflow.rule.RuleState;
 import io.firn.workflow.rule.Scheduler;
 import io.firn.workflow.rule.Trigger;
@@ -39,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 /** What a plan changes in the state database. */
 record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant now) {
   /** Looks at the stores' files, and gives the writes, which are for one transaction. */
-  Consumer<Statements> prepare(Grounds grounds, StateDatabase state, Rights rights) {
+  Consumer<Statements> prepare(Lake lake, StateDatabase state, Rights rights) {
     Set<Handle> gone = proposal.gone();
     Live after =
         proposal.plan().changes().isEmpty()
@@ -50,14 +56,17 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
                         proposal.stored().stream())
                     .toList(),
                 before.storage);
-    Backlogs backlogs = new Backlogs(grounds, new Arrivals(state, before.storage), before, after);
+    Backlogs backlogs =
+        new Backlogs(lake.grounds(), new Arrivals(state, before.storage), before, after);
     Map<String, Map<Path, Stamp>> predating;
     try {
       predating = backlogs.find();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    Multimap<String, String> fedTables = tablesOfNewStreams(lake, after);
     return sql -> {
+      fedTables.forEach((stream, table) -> StreamBook.inherit(sql, stream, table));
       gone.forEach(handle -> Definitions.remove(sql, handle.kind(), handle.name()));
       proposal
           .stored()
@@ -89,6 +98,18 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
             .forEach(table -> Arrivals.retry(sql, table));
       }
     };
+  }
+
+  /** Their ids, by stream. A table that is being renamed still has its old name. */
+  private Multimap<String, String> tablesOfNewStreams(Lake lake, Live after) {
+    Map<TableName, TableName> oldNames = HashBiMap.create(proposal.moves()).inverse();
+    Multimap<String, String> ids = HashMultimap.create();
+    for (String name : Sets.difference(after.streams.keySet(), before.streams.keySet())) {
+      for (TableName table : requireNonNull(after.streams.get(name)).into()) {
+        lake.idOf(oldNames.getOrDefault(table, table)).ifPresent(id -> ids.put(name, id));
+      }
+    }
+    return ids;
   }
 
   /** What the API takes is drift to its owner, until any owner but the API has had its say. */

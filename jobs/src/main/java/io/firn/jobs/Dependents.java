@@ -20,6 +20,7 @@ import io.firn.jobs.live.Live;
 import io.firn.workflow.states.StateMachine;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,26 @@ record Dependents(Live live) {
                                 "the " + user.place() + " needs it",
                                 "first change or delete that " + user.kind().word())))
         .toList();
+  }
+
+  /** A run keeps the definition that it started with, and so its needs. */
+  Stream<String> ofOpenRuns(Set<Handle> gone, Predicate<String> hasOpenRun) {
+    if (gone.isEmpty()) {
+      return Stream.empty();
+    }
+    return live.workflows.entrySet().stream()
+        .flatMap(
+            workflow ->
+                needs(workflow.getValue())
+                    .filter(needed -> gone.contains(needed) && hasOpenRun.test(workflow.getKey()))
+                    .distinct()
+                    .map(
+                        needed ->
+                            "an open run of "
+                                + workflow.getKey()
+                                + " fails if it has yet to use the "
+                                + needed.place()
+                                + "; wait for it to end"));
   }
 
   /** What in a project would make a renamed table again, or wait for it in vain. */

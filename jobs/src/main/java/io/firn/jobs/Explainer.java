@@ -160,9 +160,11 @@ record Explainer(
             ? "the file's name is temporary or hidden"
             : marker != null && Inbox.isMarker(file, marker)
                 ? "the file is a marker"
-                : rule.pattern().isPresent()
-                    ? "the file is in a hidden folder"
-                    : "the file is outside " + rule.definition().files());
+                : live.overwritesByFolder(rule)
+                    ? "it goes by the markers " + marker + ", as each folder overwrites as a whole"
+                    : rule.pattern().isPresent()
+                        ? "the file is in a hidden folder"
+                        : "the file is outside " + rule.definition().files());
   }
 
   private Flows.Explanation verdicts(

@@ -370,6 +370,7 @@ public final class LocalFirn implements Firn {
             request.options(),
             request.force(),
             request.dryRun(),
+            true,
             null,
             null),
         progress);

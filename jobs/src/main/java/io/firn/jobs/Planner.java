@@ -2,6 +2,7 @@ package io.firn.jobs;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Streams;
 import io.firn.core.Json;
 import io.firn.core.TableName;
 import io.firn.core.error.BadText;
@@ -29,12 +30,12 @@ import io.firn.ingest.stream.Streamer;
 import io.firn.jobs.live.Live;
 import io.firn.jobs.topic.Courier;
 import io.firn.lake.Lake;
+import io.firn.workflow.run.Runs;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Compares a project with what is live. */
 record Planner(Lake lake, StateDatabase state, Streamer streamer, Supplier<Settings> settings) {
@@ -158,7 +159,9 @@ record Planner(Lake lake, StateDatabase state, Streamer streamer, Supplier<Setti
 
   private List<String> warnings(Project project, Live live, Set<Handle> deleted) {
     boolean hasSmtp = settings.get().smtpUrl() != null;
-    return Stream.concat(
+    return Streams.concat(
+            new Dependents(live)
+                .ofOpenRuns(deleted, name -> state.read(sql -> Runs.hasOpen(sql, name))),
             project.topics().entrySet().stream()
                 .filter(topic -> !hasSmtp && !topic.getValue().email().isEmpty())
                 .map(

@@ -1,6 +1,5 @@
 package io.firn.jobs;
 
-import com.google.common.collect.Lists;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -13,13 +12,11 @@ import io.firn.jobs.live.Watch;
 import io.firn.workflow.rule.Firings;
 import io.firn.workflow.run.Kernel;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -85,8 +82,6 @@ final class Watchers implements AutoCloseable {
     return new RuleWatcher.Sink() {
       @Override
       public void arrived(List<RuleWatcher.Ready> files) {
-        Set<Path> followers =
-            watch.followers(Lists.transform(files, RuleWatcher.Ready::file), live.get());
         kernel.call(
             turn ->
                 Firings.during(
@@ -101,12 +96,13 @@ final class Watchers implements AutoCloseable {
                                       ready.file(),
                                       ready.stamp(),
                                       ready.standing());
-                                  watch.fire(
-                                      turn,
-                                      ready.file(),
-                                      ready.stamp(),
-                                      followers.contains(ready.file()),
-                                      false);
+                                  Firings.add(
+                                      turn.sql(),
+                                      watch.rule(),
+                                      watch.eventFor(ready.file(), ready.stamp()),
+                                      ready.file().toString(),
+                                      false,
+                                      turn.now());
                                 })));
       }
 

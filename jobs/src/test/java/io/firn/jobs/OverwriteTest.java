@@ -175,6 +175,20 @@ class OverwriteTest {
     assertThat(ids()).containsExactly("3");
   }
 
+  @Test
+  void holdsACopyOfAFileThatItHasLoaded() {
+    Path file = firn.write("new.csv", "id,part\n3,a\n");
+    firn.load(table, file, OVERWRITE);
+
+    Receipt receipt =
+        firn.load(table, List.of(file, firn.write("copy.csv", "id,part\n3,a\n")), OVERWRITE);
+
+    assertThat(receipt.loads())
+        .extracting(load -> load.outcome().word())
+        .containsExactly("failed", "held");
+    assertThat(ids()).containsOnlyOnce("3");
+  }
+
   private List<String> ids() {
     return firn.rows("SELECT id FROM " + table + " ORDER BY id");
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import io.firn.core.Progress;
 import io.firn.core.event.Alert;
+import io.firn.core.settings.JsonText;
 import io.firn.core.settings.Moment;
 import io.firn.workflow.rule.Firings;
 import io.firn.workflow.run.Run;
@@ -142,7 +143,7 @@ class RulesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"part-", "k=1/part-", "k=1/j=2/"})
-  void aMarkedFolderOverwritesAsOne(String name) {
+  void aMarkedFolderOverwritesAsOne(String name) throws IOException {
     applyLoad("mode: overwrite", ", done-marker: _SUCCESS");
     rig.drop("landing/a/unmarked/0.csv", "id,v\n0,0\n");
     List.of(1, 2, 3)
@@ -157,6 +158,12 @@ class RulesTest {
     rig.ended("load", 2);
     assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "3", "22");
 
+    Files.delete(rig.firn.root.resolve("landing/a/" + name + "3.csv"));
+    rig.drop("landing/a/_SUCCESS", "");
+    rig.ended("load", 3);
+    assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "22");
+
+    List.of("x", "y").forEach(empty -> rig.drop("landing/b/" + name + empty + ".csv", "id,v\n"));
     List.of(1, 5)
         .forEach(id -> rig.drop("landing/b/" + name + id + ".csv", "id,v\n" + id + ",1\n"));
     rig.drop("landing/b/_SUCCESS", "");
@@ -196,6 +203,54 @@ class RulesTest {
 
     assertThat(rig.ended("load", 3).get(2).run().failure().cause()).contains("overwritten since");
     assertThat(rig.firn.rows("SELECT v FROM db.t")).containsExactly("2");
+  }
+
+  @Test
+  void aListingLeavesOutWhatWaitsForItsMarker() {
+    rig.drop("landing/old.csv", "id\n1\n");
+    apply("r: {files: landing/**, start: echo, done-marker: .done}");
+    rig.drop("landing/whole.csv", "id\n2\n");
+    rig.drop("landing/whole.csv.done", "");
+    rig.drop("landing/half.csv", "id\n3\n");
+
+    rig.serve();
+    rig.run("load", "{}");
+
+    assertThat(rig.firn.rows("SELECT id FROM db.t ORDER BY 1")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aPlanWarnsOfOpenRunsThatNeedWhatGoes() {
+    String project =
+        "jobs: {%1$s: {command: {run: [sleep, '600']}}}\nworkflows: {g: {graph: {a: {job: %1$s}}}}";
+    rig.apply(project.formatted("first"));
+    assertThat(rig.apply(project.formatted("second")).plan().warnings()).isEmpty();
+    long run = rig.flows().start(new Flows.Start("g", JsonText.parse("{}"))).id();
+
+    assertThat(rig.apply(project.formatted("third")).plan().warnings())
+        .singleElement()
+        .asString()
+        .contains("an open run of g", "job second");
+    rig.flows().stop(run);
+  }
+
+  @Test
+  void aFolderThatHasLostItsMarkerDoesNotOverwrite() throws IOException {
+    applyLoad("mode: overwrite", ", done-marker: _SUCCESS");
+    rig.drop("landing/a/k=1/1.csv", "id,v\n1,1\n");
+    rig.drop("landing/a/k=2/2.csv", "id,v\nx,1\n");
+    Path marker = rig.drop("landing/a/_SUCCESS", "");
+    rig.serve();
+    long run = rig.ended("load", 1).get(0).run().id();
+
+    Files.delete(marker);
+    rig.flows().retry(run);
+
+    rig.until(
+        () ->
+            assertThat(String.valueOf(rig.flows().show(run).run().failure()))
+                .contains("the marker has gone"));
+    assertThat(rig.firn.rows("SELECT id FROM db.t")).isEmpty();
   }
 
   private void applyLoad(String options, String ofRule) {

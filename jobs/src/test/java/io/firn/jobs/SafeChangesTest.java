@@ -87,10 +87,12 @@ class SafeChangesTest {
   @Test
   void nothingKeepsARenamedTablesOldName() {
     String users =
-        "\n"
-            + "streams: {s: {into: db.old}}\n"
-            + "jobs: {j: {sql: {run: SELECT 1 AS id, into: db.old}}}\n"
-            + "rules: {r: {table: db.old, start: j}}";
+        """
+
+        streams: {s: {into: db.old}}
+        jobs: {j: {sql: {run: SELECT 1 AS id, into: db.old}}}
+        rules: {r: {table: db.old, start: j}}
+        """;
     firn.apply("tables: {db.old: {columns: {id: int}}}" + users);
 
     assertThatThrownBy(

@@ -760,14 +760,19 @@ class StreamsTest {
   }
 
   @Test
-  void aStreamThatIsMadeAnewIsNotFedTheSameLines() throws IOException {
-    stream("");
-    streamer().feed("s", rig.firn.write("a.log", "{\"id\":1}\n"));
-    streamer().delete("s", false);
-    stream("");
+  void onlyANewStreamGoesOnFromWhatARemovedOneWasFed() throws IOException {
+    String streams =
+        TABLE
+            + "streams: {other: {into: db.t}, %s: {into: [db.unused, db.t], route: '{table:"
+            + " \"t\"}'}}";
+    rig.apply(streams.formatted("old"));
+    streamer().feed("old", rig.firn.write("a.log", "{\"id\":1}\n"));
 
-    assertThat(streamer().feed("s", rig.firn.write("a.log", "{\"id\":1}\n{\"id\":2}\n")))
-        .isEqualTo(1);
+    rig.apply(streams.formatted("next"));
+
+    Path grown = rig.firn.write("a.log", "{\"id\":1}\n{\"id\":2}\n");
+    assertThat(streamer().feed("next", grown)).isEqualTo(1);
+    assertThat(streamer().feed("other", grown)).isEqualTo(2);
   }
 
   @Test

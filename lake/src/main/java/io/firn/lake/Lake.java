@@ -149,6 +149,11 @@ public final class Lake implements AutoCloseable {
         .toList();
   }
 
+  /** Empty if there is no such table, or none that Firn can open. */
+  public Optional<String> idOf(TableName name) {
+    return isHusk(name) ? Optional.empty() : find(name).map(LakeTable::id);
+  }
+
   /** Each table as it is now. */
   public List<LakeTable> tables() {
     return names().stream().flatMap(name -> unlessDenied(() -> find(name).stream())).toList();

@@ -125,14 +125,16 @@ public final class FolderColumns {
             Exprs.number(before)));
   }
 
-  /** By the name of each key's column. */
+  /** By the name of each key's column. Of two keys for one column, the inner counts. */
   private Map<String, Optional<String>> keysOf(Path file) {
     Map<String, Optional<String>> keys = new LinkedHashMap<>();
     KeyFolders.asSpelt(file)
         .forEach(
             (key, value) -> {
               if (KEY.matcher(key).matches() && !Names.essence(key).isEmpty()) {
-                keys.put(columnFor(key), value);
+                String column = columnFor(key);
+                keys.keySet().removeIf(outer -> Names.essence(outer).equals(Names.essence(column)));
+                keys.put(column, value);
               }
             });
     return keys;

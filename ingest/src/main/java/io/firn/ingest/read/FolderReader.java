@@ -128,9 +128,7 @@ class FolderReader implements DataReader {
 
   /** Takes what the file's own values in that column are like. */
   Guess guessFor(FolderValue value, Guess own) {
-    Guess both = Guess.ofText(value.type(), value.text());
-    both.merge(own);
-    return both;
+    return own.isEmpty() ? Guess.ofText(value.type(), value.text()) : own;
   }
 
   final Columns own(Columns table) {

@@ -17,7 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 
 /**
  * Puts a file's lines as records. Each put's key is the file's path with the hash of all its bytes
@@ -48,11 +47,10 @@ final class FileFeed {
   private long number;
   private long fed;
 
-  FileFeed(
-      Path file, Function<String, Set<String>> keysFrom, BiConsumer<String, List<byte[]>> sink) {
+  FileFeed(Path file, Intake intake, BiConsumer<String, List<byte[]>> sink) {
     this.file = file;
     this.keyStart = StreamBook.LASTING_KEY + HASHER.hashCharsTo128Bits(file.toString()) + " ";
-    this.known = new HashSet<>(keysFrom.apply(keyStart));
+    this.known = new HashSet<>(intake.keysFrom(keyStart).keySet());
     this.sink = sink;
   }
 

@@ -83,15 +83,26 @@ public record StreamBook(
         UUID.randomUUID().toString());
   }
 
-  /** With an heir, the keys of the files that it was fed pass to that. */
-  static void end(Statements sql, String stream, Optional<String> heir) {
-    heir.ifPresent(
-        name ->
-            sql.run(
-                "INSERT INTO put_keys SELECT ?, put_key, first_record, expires_at FROM put_keys"
-                    + " WHERE stream = ? AND expires_at IS NULL ON CONFLICT DO NOTHING",
-                name,
-                stream));
+  /** Gives a new stream the keys of the files that removed streams fed to a table. */
+  public static void inherit(Statements sql, String stream, String tableId) {
+    copyLastingKeys(sql, keeper(tableId), stream);
+  }
+
+  private static String keeper(String tableId) {
+    return "table " + tableId;
+  }
+
+  private static void copyLastingKeys(Statements sql, String from, String to) {
+    sql.run(
+        "INSERT INTO put_keys SELECT ?, put_key, first_record, expires_at FROM put_keys WHERE"
+            + " stream = ? AND expires_at IS NULL ON CONFLICT DO NOTHING",
+        to,
+        from);
+  }
+
+  /** Takes the ids of its tables, which keep the keys of the files that it was fed. */
+  static void end(Statements sql, String stream, List<String> tableIds) {
+    tableIds.forEach(table -> copyLastingKeys(sql, stream, keeper(table)));
     Definitions.remove(sql, Kind.STREAM, stream);
     sql.run("DELETE FROM streams WHERE name = ?", stream);
     sql.run("DELETE FROM put_keys WHERE stream = ?", stream);

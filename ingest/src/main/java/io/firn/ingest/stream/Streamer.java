@@ -75,23 +75,10 @@ public final class Streamer implements AutoCloseable {
       return state.read(sql -> Alerts.about(sql, about.kind(), about.subject())).contains(about);
     }
 
-    /** Ends a stream. Its first table remembers the files that it was fed, for any later stream. */
     void end(String name, StreamDefinition stream) {
-      Optional<String> heir = heirOf(stream);
-      state.write(sql -> StreamBook.end(sql, name, heir));
-    }
-
-    Set<String> inheritedKeys(StreamDefinition stream, String start) {
-      return heirOf(stream)
-          .map(heir -> state.read(sql -> StreamBook.keys(sql, heir, start)).keySet())
-          .orElse(Set.of());
-    }
-
-    private Optional<String> heirOf(StreamDefinition stream) {
-      TableName table = stream.into().get(0);
-      return loading.lake().isHusk(table)
-          ? Optional.empty()
-          : loading.lake().find(table).map(found -> "table " + found.id());
+      List<String> tables =
+          stream.into().stream().flatMap(table -> loading.lake().idOf(table).stream()).toList();
+      state.write(sql -> StreamBook.end(sql, name, tables));
     }
 
     boolean isPaused(String name) {
@@ -151,17 +138,12 @@ public final class Streamer implements AutoCloseable {
 
   /** Puts each line of a file that the stream has not had yet, and gives how many there were. */
   public long feed(String name, Path file) throws IOException {
-    StreamDefinition definition = definition(name);
+    definition(name);
     try (Scratch.Folder folder = parts.loading.scratch().newFolder()) {
       Path content = folder.path().resolve("content");
       Unpacker.place(file, content);
-      Intake intake = stream(name).intake();
       return new FileFeed(
-              file,
-              start ->
-                  Sets.union(
-                      intake.keysFrom(start).keySet(), parts.inheritedKeys(definition, start)),
-              (key, records) -> putKeyed(name, records, key))
+              file, stream(name).intake(), (key, records) -> putKeyed(name, records, key))
           .read(content);
     }
   }

@@ -38,7 +38,7 @@ public record Arrivals(StateDatabase state, Storage storage) {
   }
 
   /** The same for just these files. */
-  Map<Path, String> seenBy(String rule, Collection<Path> files) {
+  public Map<Path, String> seenBy(String rule, Collection<Path> files) {
     Map<Path, String> seen = new HashMap<>();
     for (List<Path> some : Iterables.partition(files, FILES_PER_QUERY)) {
       seen.putAll(

@@ -151,6 +151,6 @@ final class BucketWatcher extends RuleWatcher {
         && stamp.modified().plus(settle.duration()).isAfter(now())) {
       return Optional.of("it must be still for " + settle);
     }
-    return inbox.awaitedMarker(file, path -> Stamp.of(path).map(Stamp::modified));
+    return inbox.awaitedMarker(file);
   }
 }

@@ -1,18 +1,23 @@
 package io.firn.ingest.watch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.firn.core.Glob;
+import io.firn.core.error.Code;
+import io.firn.core.error.FirnException;
+import io.firn.core.error.Place;
 import io.firn.core.project.RuleDefinition;
+import io.firn.core.store.ObjectPath;
 import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.files.Stamp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +27,6 @@ import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /**
  * The files that a rule is about.
@@ -30,9 +34,18 @@ import java.util.function.UnaryOperator;
  * @param glob rooted at the store's real path
  * @param reserved tells the files of Firn and of tables, which never count
  * @param filter what else the rule asks of a file
+ * @param isOfMarkers whether it is of their markers instead
  */
 public record Inbox(
-    Glob glob, RuleDefinition rule, Predicate<Path> reserved, BiPredicate<Path, Stamp> filter) {
+    Glob glob,
+    RuleDefinition rule,
+    Predicate<Path> reserved,
+    BiPredicate<Path, Stamp> filter,
+    boolean isOfMarkers) {
+  public Inbox markers() {
+    return new Inbox(Glob.under(glob.base(), ""), rule, reserved, (file, stamp) -> true, true);
+  }
+
   /** The files that are there now. */
   public Map<Path, Stamp> list() throws IOException {
     Map<Path, Stamp> files = new TreeMap<>();
@@ -50,61 +63,77 @@ public record Inbox(
 
   public boolean takes(Path file) {
     String marker = rule.doneMarker();
-
+    boolean isMarker = marker != null && isMarker(file, marker);
     return glob.matches(file)
-        && !FileFinder.isPassedOver(file)
-        && !reserved.test(file)
-        && !(marker != null && isMarker(file, marker));
+        && (isOfMarkers ? isMarker : !isMarker && !FileFinder.isPassedOver(file))
+        && !reserved.test(file);
   }
 
   /**
    * Why a file waits for its marker, if it does. One from before its last change is an earlier
    * file's.
    */
-  Optional<String> awaitedMarker(Path file, Function<Path, Optional<Instant>> changed) {
+  Optional<String> awaitedMarker(Path file) {
     List<Path> markers = markersOf(file);
-    return markers.isEmpty()
-            || markers.stream()
-                .flatMap(marker -> changed.apply(marker).stream())
-                .findFirst()
-                .filter(time -> !time.isBefore(changed.apply(file).orElse(Instant.MAX)))
-                .isPresent()
+    boolean hasCome =
+        nearestMarker(file)
+            .flatMap(Inbox::changed)
+            .filter(time -> !time.isBefore(changed(file).orElse(Instant.MAX)))
+            .isPresent();
+    return hasCome || markers.isEmpty()
         ? Optional.empty()
         : Optional.of(
             "its marker " + markers.get(0).getFileName() + " has not come since it was written");
   }
 
-  /** The folder of the nearest marker that there is for a file, or else the file's own. */
-  public Path markedFolder(Path file) {
-    return requireNonNull(
-        markersOf(file).stream()
-            .filter(marker -> Stamp.of(marker).isPresent())
-            .findFirst()
-            .orElse(file)
-            .getParent());
+  /** Those of some files that are new to the rule and still wait for their markers. */
+  public Set<Path> unmarked(Set<Path> files, Function<Collection<Path>, Map<Path, String>> seen) {
+    List<Path> waiting =
+        files.stream().filter(file -> takes(file) && awaitedMarker(file).isPresent()).toList();
+    Map<Path, String> stamps = seen.apply(waiting);
+    return waiting.stream()
+        .filter(
+            file ->
+                stampOf(file).filter(stamp -> !stamp.text().equals(stamps.get(file))).isPresent())
+        .collect(toSet());
   }
 
-  /** The rule's files that belong with some, as they have the same markers. */
-  public Set<Path> fellowsOf(Collection<Path> some) throws IOException {
-    Set<Path> files = new TreeSet<>();
-    Map<Path, Path> marked = new HashMap<>();
-    UnaryOperator<Path> folderOf =
-        file ->
-            marked.computeIfAbsent(requireNonNull(file.getParent()), unused -> markedFolder(file));
-    for (Path folder : some.stream().map(folderOf).distinct().toList()) {
-      FileFinder.walk(
-          glob,
-          folder.startsWith(glob.base()) ? folder : glob.base(),
-          unused -> {},
-          file -> {
-            if (stampOf(file).isPresent()
-                && !Files.isSymbolicLink(file)
-                && folderOf.apply(file).equals(folder)) {
-              files.add(file);
-            }
-          });
+  /** The files whose nearest marker this is. Throws unless it holds for all of them. */
+  public Set<Path> markedBy(Path marker) throws IOException {
+    if (Stamp.of(marker).isEmpty()) {
+      throw unsteady(marker, "the marker has gone");
     }
+    Set<Path> files = new TreeSet<>();
+    FileFinder.walk(
+        glob,
+        requireNonNull(marker.getParent()),
+        unused -> {},
+        file -> {
+          if (stampOf(file).isPresent() && nearestMarker(file).filter(marker::equals).isPresent()) {
+            if (Files.isSymbolicLink(file)) {
+              throw unsteady(file, "it is a link, which could lead out of the store");
+            }
+            awaitedMarker(file)
+                .ifPresent(
+                    why -> {
+                      throw unsteady(file, why);
+                    });
+            files.add(file);
+          }
+        });
     return files;
+  }
+
+  private static FirnException unsteady(Path file, String cause) {
+    return new FirnException(
+        Code.FILE_UNSTEADY,
+        Place.of(file),
+        cause,
+        "write the marker again once the folder's own files are whole");
+  }
+
+  private Optional<Path> nearestMarker(Path file) {
+    return markersOf(file).stream().filter(marker -> Stamp.of(marker).isPresent()).findFirst();
   }
 
   /** The nearest first. Spark marks only the folder above its key=value folders. */
@@ -131,5 +160,20 @@ public record Inbox(
 
   private static boolean isSuffix(String marker) {
     return marker.startsWith(".");
+  }
+
+  /**
+   * When a file was last written or renamed. Unlike its time of modification, a copy cannot carry
+   * it over.
+   */
+  static Optional<Instant> changed(Path file) {
+    if (file instanceof ObjectPath) {
+      return Stamp.of(file).map(Stamp::modified);
+    }
+    try {
+      return Optional.of(((FileTime) Files.getAttribute(file, "unix:ctime")).toInstant());
+    } catch (IOException gone) {
+      return Optional.empty();
+    }
   }
 }

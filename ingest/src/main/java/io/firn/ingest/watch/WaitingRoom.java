@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Maps;
 import io.firn.ingest.files.FileFinder;
 import io.firn.ingest.files.Stamp;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -150,7 +148,7 @@ final class WaitingRoom {
       return Optional.of(
           "it is a link, which could lead out of the store; put the file itself there");
     }
-    return inbox.awaitedMarker(file, WaitingRoom::changed);
+    return inbox.awaitedMarker(file);
   }
 
   /**
@@ -158,18 +156,6 @@ final class WaitingRoom {
    * cannot be seen.
    */
   private static boolean wasRenamed(Path file, Stamp stamp) {
-    return changed(file).filter(time -> time.isAfter(stamp.modified())).isPresent();
-  }
-
-  /**
-   * When a file was last written or renamed. Unlike its time of modification, a copy cannot carry
-   * it over.
-   */
-  private static Optional<Instant> changed(Path file) {
-    try {
-      return Optional.of(((FileTime) Files.getAttribute(file, "unix:ctime")).toInstant());
-    } catch (IOException gone) {
-      return Optional.empty();
-    }
+    return Inbox.changed(file).filter(time -> time.isAfter(stamp.modified())).isPresent();
   }
 }

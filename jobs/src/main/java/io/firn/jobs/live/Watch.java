@@ -1,7 +1,5 @@
 package io.firn.jobs.live;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.firn.core.Arns;
@@ -16,17 +14,12 @@ import io.firn.ingest.files.Stamp;
 import io.firn.ingest.watch.Arrivals;
 import io.firn.ingest.watch.Inbox;
 import io.firn.lake.Grounds;
-import io.firn.workflow.rule.Firings;
 import io.firn.workflow.rule.Trigger;
-import io.firn.workflow.run.Turn;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -34,8 +27,10 @@ import java.util.Set;
  * One rule's view of one store.
  *
  * @param prefix the key, within the store, of the folder that is watched
+ * @param inbox what fires the rule: its files, or only their markers if folders overwrite as a
+ *     whole
  */
-public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
+public record Watch(Trigger rule, String store, String prefix, Inbox inbox, Inbox files) {
   /** The fields in which the events of one store differ. */
   private static final Set<String> VARYING =
       Set.of("id", "time", "detail.object", "detail.request-id");
@@ -51,42 +46,13 @@ public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
   public static List<Watch> of(Trigger rule, Live live, Grounds grounds) {
     return live.stores.entrySet().stream()
         .filter(store -> concerns(rule, store.getKey()))
-        .map(store -> of(rule, store.getKey(), live.root(store.getKey()), grounds))
+        .map(store -> of(rule, store.getKey(), live, grounds))
         .toList();
   }
 
   /** The event that a version of a file makes. Its id is the same for every rule. */
   public Event eventFor(Path file, Stamp stamp) {
     return objectCreated(store, prefix + inbox.glob().base().relativize(file), stamp);
-  }
-
-  /**
-   * The files that start no run, since a folder overwrites as a whole and an earlier one of them
-   * stands for it.
-   */
-  public Set<Path> followers(List<Path> files, Live live) {
-    if (!live.overwritesByFolder(rule)) {
-      return Set.of();
-    }
-    Map<Path, Path> marked = new HashMap<>();
-    Set<Path> led = new HashSet<>();
-    Set<Path> followers = new HashSet<>();
-    for (Path file : files) {
-      if (!led.add(
-          marked.computeIfAbsent(
-              requireNonNull(file.getParent()), unused -> inbox.markedFolder(file)))) {
-        followers.add(file);
-      }
-    }
-    return followers;
-  }
-
-  /** Stores the rule's match with a file. */
-  public void fire(Turn turn, Path file, Stamp stamp, boolean isFollower, boolean atOnce) {
-    Firings.add(turn.sql(), rule, eventFor(file, stamp), file.toString(), atOnce, turn.now());
-    if (isFollower) {
-      Firings.passOverLast(turn.sql(), "it loads with the rest of its folder");
-    }
   }
 
   /** Whether this watch, as it stands, is for a version of a file. */
@@ -158,7 +124,8 @@ public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
             .isPresent();
   }
 
-  private static Watch of(Trigger rule, String store, Path root, Grounds grounds) {
+  private static Watch of(Trigger rule, String store, Live live, Grounds grounds) {
+    Path root = live.root(store);
     String path = Optional.ofNullable(rule.definition().files()).map(StorePath::path).orElse("");
     // An object store may be away, and has no folder before its first file, so the name must tell.
     Glob written =
@@ -169,10 +136,7 @@ public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
             : Glob.within(root, path);
     Glob glob = written.at(Disk.real(written.base()));
     String prefix = written.base().equals(root) ? "" : root.relativize(written.base()) + "/";
-    return new Watch(
-        rule,
-        store,
-        prefix,
+    Inbox files =
         new Inbox(
             glob,
             rule.definition(),
@@ -184,6 +148,9 @@ public record Watch(Trigger rule, String store, String prefix, Inbox inbox) {
                             pattern.matches(
                                 objectCreated(store, prefix + glob.base().relativize(file), stamp)
                                     .toJson()))
-                    .orElse(true)));
+                    .orElse(true),
+            false);
+    return new Watch(
+        rule, store, prefix, live.overwritesByFolder(rule) ? files.markers() : files, files);
   }
 }

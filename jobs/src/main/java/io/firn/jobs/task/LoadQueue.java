@@ -97,7 +97,11 @@ public final class LoadQueue implements Service, AutoCloseable {
    * @param done what it committed before a crash or a retry
    */
   private record Share(
-      Waiting waiting, Map<Path, Boolean> files, List<Problem> problems, List<Load> done) {}
+      Waiting waiting,
+      Map<Path, Boolean> files,
+      List<Problem> problems,
+      List<Load> done,
+      boolean isWhole) {}
 
   private final Loader loader;
   private final Ledger ledger;
@@ -214,7 +218,8 @@ public final class LoadQueue implements Service, AutoCloseable {
             looked);
     // An overwrite is of all its files or none.
     boolean isOff = waiting.overwrites() && !(done.isEmpty() && found.problems().isEmpty());
-    return new Share(waiting, isOff ? Map.of() : found.files(), found.problems(), done);
+    return new Share(
+        waiting, isOff ? Map.of() : found.files(), found.problems(), done, found.isWhole());
   }
 
   private void load(TableName table, List<Share> shares) {
@@ -235,7 +240,14 @@ public final class LoadQueue implements Service, AutoCloseable {
             .toList();
     LoadRequest request =
         new LoadRequest(
-            files, table, options, false, false, first.run.origin().rule(), first.run.target());
+            files,
+            table,
+            options,
+            false,
+            false,
+            shares.get(0).isWhole,
+            first.run.origin().rule(),
+            first.run.target());
     Set<String> remarks = new LinkedHashSet<>();
     Receipt receipt =
         first.order.engine() == Compute.SPARK && !files.isEmpty()

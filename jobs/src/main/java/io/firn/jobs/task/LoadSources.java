@@ -32,7 +32,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -54,8 +53,9 @@ public record LoadSources(
    *
    * @param files each with whether it is provisional
    * @param problems why some sources give no file, which does not hold up the others
+   * @param isWhole as for a {@link io.firn.ingest.LoadRequest}
    */
-  record Found(Map<Path, Boolean> files, List<Problem> problems) {}
+  record Found(Map<Path, Boolean> files, List<Problem> problems, boolean isWhole) {}
 
   /** Looks at the objects among some sources side by side. What fails is left for {@link #find}. */
   Map<String, Path> lookAhead(Collection<String> sources) {
@@ -98,13 +98,20 @@ public record LoadSources(
     Set<Path> named = new LinkedHashSet<>();
     List<Problem> problems = new ArrayList<>();
     Predicate<Path> reserved = grounds.reserved();
+    boolean isWhole = rule == null;
     if (sources.isEmpty()) {
       grounds.requireOpen(allowed, Place.of(from));
       list(allowed, allowed.base(), listed);
     }
     for (String source : sources) {
       Path path = requireNonNullElseGet(looked.get(source), () -> resolve(source));
-      if (!(Files.isDirectory(path) ? path.startsWith(allowed.base()) : allowed.matches(path))) {
+      Optional<Set<Path>> marked = markedBy(path, rule);
+      if (marked.isPresent()) {
+        isWhole = true;
+        listed.addAll(Sets.filter(marked.get(), allowed::matches));
+      } else if (!(Files.isDirectory(path)
+          ? path.startsWith(allowed.base())
+          : allowed.matches(path))) {
         problems.add(
             new Problem(
                 Code.NOT_AUTHORIZED,
@@ -119,11 +126,7 @@ public record LoadSources(
         named.add(path);
       }
     }
-    Set<Path> fellows = fellowsOf(named, rule);
-    if (!fellows.isEmpty()) {
-      named.clear();
-      listed.addAll(Sets.filter(fellows, allowed::matches));
-    }
+    leaveOutUnmarked(listed);
     Map<Path, Boolean> files = new LinkedHashMap<>();
     for (Path file : Sets.difference(Sets.union(named, listed), done)) {
       Optional<Stamp> stamp = Stamp.of(file);
@@ -153,20 +156,36 @@ public record LoadSources(
       files.remove(file);
       problems.add(OpenFiles.problemOf(file));
     }
-    return new Found(files, problems);
+    return new Found(files, problems, isWhole);
   }
 
-  /** All that is in some files' marked folders now, if a rule overwrites with such folders. */
-  private Set<Path> fellowsOf(Set<Path> named, @Nullable String rule) throws IOException {
+  /** A file whose marker has yet to come may be half written. */
+  private void leaveOutUnmarked(Set<Path> listed) {
     Live now = live.get();
-    Trigger trigger = rule == null ? null : now.rules.get(rule);
-    Set<Path> fellows = new HashSet<>();
-    if (trigger != null && now.overwritesByFolder(trigger)) {
-      for (Watch watch : Watch.of(trigger, now, grounds)) {
-        fellows.addAll(watch.inbox().fellowsOf(Sets.filter(named, watch.inbox()::takes)));
+    for (Trigger rule : now.rules.values()) {
+      if (!listed.isEmpty()
+          && rule.definition().doneMarker() != null
+          && !now.overwritesByFolder(rule)) {
+        for (Watch watch : Watch.of(rule, now, grounds)) {
+          listed.removeAll(
+              watch.files().unmarked(listed, files -> arrivals.seenBy(rule.name(), files)));
+        }
       }
     }
-    return fellows;
+  }
+
+  /** The files of a marker's folder, if a rule has it overwrite as a whole. */
+  private Optional<Set<Path>> markedBy(Path marker, @Nullable String rule) throws IOException {
+    Live now = live.get();
+    Trigger trigger = rule == null ? null : now.rules.get(rule);
+    if (trigger != null && now.overwritesByFolder(trigger)) {
+      for (Watch watch : Watch.of(trigger, now, grounds)) {
+        if (watch.inbox().takes(marker)) {
+          return Optional.of(watch.files().markedBy(marker));
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /**

@@ -66,13 +66,6 @@ public final class Firings {
     }
   }
 
-  /** Has the match that was just stored start nothing. */
-  public static void passOverLast(Statements sql, String note) {
-    sql.run(
-        "UPDATE firings SET pending = NULL, note = ? WHERE id = (SELECT max(id) FROM firings)",
-        note);
-  }
-
   /** The latest run of some firings that has not ended. */
   public static Optional<Long> lastOpenRun(Statements sql, Range range) {
     return sql.first(

@@ -192,6 +192,15 @@ public final class Runs {
         .orElseThrow();
   }
 
+  /** Whether a job or a workflow has a run that has not ended. */
+  public static boolean hasOpen(Statements sql, String target) {
+    return sql.first(
+            "SELECT 1 FROM runs WHERE status IN ('queued', 'running') AND target = ? LIMIT 1",
+            row -> true,
+            target)
+        .isPresent();
+  }
+
   static Optional<Stored> load(Statements sql, long id) {
     return sql.first(
         "SELECT "

@@ -16,10 +16,13 @@ import io.firn.core.project.Kind;
 import io.firn.core.project.Ownership;
 import io.firn.core.project.Plan;
 import io.firn.core.project.Project;
+import io.firn.core.project.StoreDefinition;
 import io.firn.core.project.StreamDefinition;
+import io.firn.core.state.Disk;
 import io.firn.core.state.StateDatabase;
 import io.firn.core.state.Statements;
 import io.firn.ingest.files.Stamp;
+import io.firn.ingest.ledger.MovedFiles;
 import io.firn.ingest.stream.StreamBook;
 import io.firn.ingest.watch.Arrivals;
 import io.firn.jobs.access.KeyBook;
@@ -31,6 +34,7 @@ import io.firn.workflow.rule.Scheduler;
 import io.firn.workflow.rule.Trigger;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -65,7 +69,9 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
       throw new UncheckedIOException(e);
     }
     Multimap<String, String> fedTables = tablesOfNewStreams(lake, after);
+    MovedFiles moved = movedFiles(state, after);
     return sql -> {
+      moved.store(sql);
       fedTables.forEach((stream, table) -> StreamBook.inherit(sql, stream, table));
       gone.forEach(handle -> Definitions.remove(sql, handle.kind(), handle.name()));
       proposal
@@ -98,6 +104,23 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
             .forEach(table -> Arrivals.retry(sql, table));
       }
     };
+  }
+
+  private MovedFiles movedFiles(StateDatabase state, Live after) {
+    MovedFiles moved = new MovedFiles();
+    before.stores.forEach(
+        (name, old) -> {
+          StoreDefinition now = after.stores.get(name);
+          // A folder that is still there has only been emptied.
+          if (now != null
+              && !now.equals(old)
+              && !old.inObjectStore()
+              && !now.inObjectStore()
+              && Files.notExists(before.root(name))) {
+            moved.find(state, Disk.real(before.root(name)), Disk.real(after.root(name)));
+          }
+        });
+    return moved;
   }
 
   /** Their ids, by stream. A table that is being renamed still has its old name. */

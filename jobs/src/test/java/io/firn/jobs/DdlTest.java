@@ -13,12 +13,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Databases, tables and views, made and changed by Athena's DDL. */
 class DdlTest {
@@ -387,5 +390,46 @@ class DdlTest {
     assertThat(firn.query("DROP TABLE d.u").stats().notes()).containsExactly("d.u_rejects stays");
     firn.load("d.u", file);
     assertThat(firn.rows("SELECT count(*) FROM d.u")).containsExactly("2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"r", "truncate(1, r)"})
+  void aFormerPartitionColumnGoesOnlyOnceItsRowsHaveMoved(String field) {
+    firn.query("CREATE TABLE db.t (id int, r string) PARTITIONED BY (" + field + ")");
+    firn.query("INSERT INTO db.t VALUES (1, 'a'), (2, 'a')");
+    firn.query("ALTER TABLE db.t DROP PARTITION FIELD " + field);
+
+    assertThatThrownBy(() -> firn.query("ALTER TABLE db.t DROP COLUMN r"))
+        .hasMessageContaining("OPTIMIZE db.t");
+    firn.query("OPTIMIZE db.t REWRITE DATA USING BIN_PACK");
+    firn.query("ALTER TABLE db.t DROP COLUMN r");
+    firn.query("DELETE FROM db.t WHERE id = 1");
+
+    assertThat(firn.rows("SELECT * FROM db.t")).containsExactly("2");
+  }
+
+  @Test
+  void aTruncatedColumnCanBeFilteredOnceItIsWidened() {
+    firn.query("CREATE TABLE db.t (id int) PARTITIONED BY (truncate(2, id))");
+    firn.query("ALTER TABLE db.t CHANGE id id bigint");
+    firn.query("INSERT INTO db.t VALUES 3");
+
+    assertThat(firn.rows("SELECT * FROM db.t WHERE id = 3")).containsExactly("3");
+  }
+
+  @Test
+  void noRowIsDeletedFromFilesWhosePartitionColumnAnotherEngineDropped() {
+    firn.query("CREATE TABLE db.t (id int, r string) PARTITIONED BY (r)");
+    firn.query("INSERT INTO db.t VALUES (1, 'a'), (2, 'a')");
+    Table theirs = firn.othersCatalog().loadTable(TableIdentifier.of("db", "t"));
+    theirs.updateSpec().removeField("r").commit();
+    theirs.updateSchema().deleteColumn("r").commit();
+
+    assertThatThrownBy(() -> firn.query("DELETE FROM db.t WHERE id = 1"))
+        .hasMessageContaining("OPTIMIZE db.t");
+    firn.query("OPTIMIZE db.t REWRITE DATA USING BIN_PACK");
+    firn.query("DELETE FROM db.t WHERE id = 1");
+
+    assertThat(firn.rows("SELECT * FROM db.t")).containsExactly("2");
   }
 }

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Throwables;
+import io.firn.core.Json;
 import io.firn.core.Progress;
 import io.firn.core.access.Rights;
+import io.firn.core.settings.JsonText;
 import io.firn.core.state.Disk;
 import io.firn.core.state.StateDatabase;
 import io.firn.core.state.Statements;
@@ -165,6 +167,50 @@ class EraseTest {
         .extracting(part -> part.table() + " " + part.rows())
         .containsExactly("db.t 0", "db.first_rejects 1");
     assertThat(done.notes()).singleElement().asString().contains("not searched for that part");
+  }
+
+  @Test
+  void aNumberIsFoundAsALoadWouldReadIt() {
+    world.firn.apply(
+        "tables: {db.t: {columns: {id: {type: bigint, aliases: [customer]}, n: int}}}");
+    world.firn.loadText(
+        "db.t",
+        "csv",
+        "id,n\n004217,x\n\"4,217\",x\n4217.0,x\n42170,x\n4217.5,x\n",
+        "on-bad-row=reject");
+    world.firn.loadText(
+        "db.t",
+        "jsonl",
+        "{\"Customer\": 4217, \"n\": \"x\", \"device\": {\"id\": 7}}\n",
+        "on-bad-row=reject",
+        "new-columns=ignore");
+
+    erase("id = 4217", false);
+
+    assertThat(world.firn.rows("SELECT original FROM db.t_rejects ORDER BY line"))
+        .containsExactly("42170,x", "4217.5,x");
+  }
+
+  @Test
+  void aFailedRunsHistoryLosesTheValue() throws Exception {
+    world.firn.apply(
+        """
+        tables: {db.t: {columns: {id: int, who: string}}}
+        jobs: {j: {sql: {run: SELECT cast(who AS integer) FROM db.t}}}
+        """);
+    world.firn.query("INSERT INTO db.t VALUES (1, '" + SECRET + "')");
+    Flows flows = world.firn.firn.flows();
+    long run = flows.start(new Flows.Start("j", JsonText.parse("{}"))).id();
+    await()
+        .pollInSameThread()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> flows.await(run).status().isOver());
+    assertThat(Json.write(flows.show(run))).contains(SECRET);
+
+    erase(WHERE, false);
+
+    assertThat(Json.write(flows.show(run))).contains("(erased)").doesNotContain(SECRET);
+    assertThat(holders()).isEmpty();
   }
 
   @Test

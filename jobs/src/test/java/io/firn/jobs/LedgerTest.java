@@ -57,6 +57,19 @@ class LedgerTest {
   }
 
   @Test
+  void theFilesOfAMovedStoreAreStillKnown() throws IOException {
+    String project = "stores: {s: {url: %s}}";
+    firn.apply(project.formatted("old"));
+    firn.load("db.moved", firn.write("old/a.csv", "id\n1\n"));
+    Files.move(firn.root.resolve("old"), firn.root.resolve("new"));
+    firn.apply(project.formatted("new"));
+
+    firn.load("db.moved", firn.write("new/a.csv", "id\n1\n2\n"));
+
+    assertThat(firn.rows("SELECT id FROM db.moved ORDER BY 1")).containsExactly("1", "2");
+  }
+
+  @Test
   void aGrownFileReplacesItsLoadInOneCommit() {
     firn.load(
         table, List.of(firn.write("a.csv", "id\n1\n2"), firn.write("b.csv", "id\n3\n4\n5\n")));

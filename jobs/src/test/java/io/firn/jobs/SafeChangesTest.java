@@ -85,6 +85,15 @@ class SafeChangesTest {
   }
 
   @Test
+  void aColumnStaysWhileFilesArePartitionedByIt() {
+    firn.apply("tables: {db.t: {columns: {id: int, r: string}, partition-by: [r]}}");
+    firn.loadText("db.t", "csv", "id,r\n1,a\n");
+
+    assertThatThrownBy(() -> firn.apply("tables: {db.t: {columns: {id: int}}}", "db.t.r"))
+        .hasMessageContaining("OPTIMIZE db.t");
+  }
+
+  @Test
   void nothingKeepsARenamedTablesOldName() {
     String users =
         """

@@ -97,6 +97,7 @@ public final class Alteration {
           Words.quote(path) + " is all that there is of its table or its column", "drop that");
     }
     transaction.updateSchema().deleteColumn(path).commit();
+    FormerPartitions.requireKept(table, schema());
   }
 
   public void rename(String given, String name) {

@@ -104,7 +104,11 @@ final class CatalogEntry extends BaseMetastoreTableOperations {
       io.deleteFile(location);
       throw new CommitFailedException("another writer has changed %s", name);
     }
-    written = TableMetadata.buildFrom(next).discardChanges().withMetadataLocation(location).build();
+    // Only when it is read again are the transforms bound to the columns' new types.
+    written =
+        next.currentSchemaId() != base.currentSchemaId()
+            ? null
+            : TableMetadata.buildFrom(next).discardChanges().withMetadataLocation(location).build();
   }
 
   static Optional<String> metadataFile(StateDatabase state, TableName name) {

@@ -32,6 +32,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
@@ -295,7 +296,9 @@ public final class Commit {
   }
 
   private DeleteFile deleteFile(NewFile file, DataFile target) {
-    return FileMetadata.deleteFileBuilder(base.metadata().spec(target.specId()))
+    PartitionSpec spec = base.metadata().spec(target.specId());
+    FormerPartitions.requireTakesDeletes(base, spec);
+    return FileMetadata.deleteFileBuilder(spec)
         .ofPositionDeletes()
         .withPath(file.path().toString())
         .withPartition(file.partition())

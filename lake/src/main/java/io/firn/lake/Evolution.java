@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
+import io.firn.core.error.BadText;
 import io.firn.core.error.Code;
 import io.firn.core.error.Place;
 import io.firn.core.error.Problem;
@@ -70,6 +71,11 @@ public final class Evolution {
     reorder(wanted);
     repartition(wanted.partitionBy(), kept, Action.CREATE);
     changeProperties(current, wanted);
+    try {
+      FormerPartitions.requireKept(table, transaction.table().schema());
+    } catch (BadText e) {
+      problems.add(e.at(Code.BAD_DEFINITION, Place.of(table.name())));
+    }
   }
 
   public List<Detail> details() {

@@ -1,7 +1,9 @@
 package io.firn.lake;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.Streams;
 import io.firn.core.TableName;
 import io.firn.core.error.Code;
@@ -34,6 +36,8 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** A table's rows at one snapshot, under the columns that they had then. */
@@ -212,5 +216,31 @@ public final class TableVersion {
   public FirnException unreadable(String cause, String fix) {
     return new FirnException(
         Code.UNSUPPORTED, Place.of(name), "the table cannot be read: " + cause, fix);
+  }
+
+  /** The earlier names of the columns and nested fields, by the ones that they have now. */
+  public Multimap<String, String> formerNames() {
+    Multimap<String, String> names = LinkedHashMultimap.create();
+    for (Schema earlier : metadata().schemas()) {
+      TypeUtil.indexById(earlier.asStruct())
+          .forEach(
+              (id, then) -> {
+                Types.NestedField now = metadata().schema().findField(id);
+                if (now != null && !now.name().equals(then.name())) {
+                  names.put(now.name(), then.name());
+                }
+              });
+    }
+    return names;
+  }
+
+  /** The columns that the table had and has no more, though it may have others of their names. */
+  public List<String> droppedColumns() {
+    return metadata().schemas().stream()
+        .flatMap(earlier -> earlier.columns().stream())
+        .filter(column -> metadata().schema().findField(column.fieldId()) == null)
+        .map(Types.NestedField::name)
+        .distinct()
+        .toList();
   }
 }

@@ -1,6 +1,7 @@
 package io.firn.jobs.erase;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Multimap;
 import io.firn.core.Progress;
 import io.firn.core.TableName;
 import io.firn.core.error.Words;
@@ -14,8 +15,10 @@ import io.firn.ingest.upkeep.Upkeep;
 import io.firn.ingest.write.Rejects;
 import io.firn.jobs.sql.SqlRunner;
 import io.firn.lake.Lake;
+import io.firn.lake.LakeTable;
 import io.firn.sql.statement.Mentions;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,10 +53,18 @@ public record Eraser(Parts parts) {
 
   public Erasure run(Erasure.Order order, Progress progress) throws IOException {
     TableName name = order.table();
+    LakeTable table = parts.lake().require(name);
+    Multimap<String, String> otherNames = table.version().formerNames();
+    table
+        .layout()
+        .definition()
+        .columns()
+        .forEach((column, given) -> otherNames.putAll(column, given.aliases()));
     Mentions mentions =
         Mentions.of(
             order.where(),
-            parts.lake().require(name).version().columns(),
+            table.version().columns(),
+            otherNames,
             parts.loading.workshop().clock().instant());
     Map<String, StreamDefinition> streams = parts.streamer.into(name);
     if (!order.dryRun()) {
@@ -67,6 +78,11 @@ public record Eraser(Parts parts) {
     List<String> sources =
         erasures.stream()
             .flatMap(erasure -> erasure.sources().stream())
+            // An upload is deleted once it has loaded.
+            .filter(
+                source ->
+                    !Path.of(source).startsWith(parts.loading.home().uploads())
+                        || Files.exists(Path.of(source)))
             .distinct()
             .sorted()
             .toList();
@@ -194,6 +210,14 @@ public record Eraser(Parts parts) {
                     copy
                         + " is a copy of a damaged log, which may hold such records; delete it when"
                         + " you are done with it"));
+    List<String> dropped = parts.lake().require(name).version().droppedColumns();
+    if (!dropped.isEmpty()) {
+      notes.add(
+          "no row is found by what it had in the dropped "
+              + Words.quoteAll(dropped)
+              + ", which its file and the history may still hold; name such rows by another"
+              + " column");
+    }
     if (parts.state.isShared()) {
       notes.add(
           "PostgreSQL's write-ahead log and backups may still hold the values, and so may the"

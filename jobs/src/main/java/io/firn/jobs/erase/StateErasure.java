@@ -26,7 +26,13 @@ record StateErasure(Home home, StateDatabase state, Mentions mentions) {
           List.of("loads", "problem", "TRUE"),
           List.of("alerts", "text", "TRUE"),
           List.of("runs", "failure", "TRUE"),
-          List.of("events", "body", "json_extract(body, '$.source') LIKE 'firn.%'"),
+          List.of("history", "entries", "TRUE"),
+          List.of("strands", "body", "run IN (SELECT id FROM runs WHERE ended_at IS NOT NULL)"),
+          List.of(
+              "events",
+              "body",
+              "(json_extract(body, '$.source') LIKE 'firn.%' OR json_extract(body, '$.source') IN"
+                  + " ('aws.glue', 'aws.states'))"),
           List.of("messages", "body", "run IS NULL"));
 
   /** The columns that hold what users gave to runs, which Firn does not alter. */

@@ -4,6 +4,8 @@ import static io.firn.core.type.Scalar.STRING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Multimap;
 import io.firn.core.error.Code;
 import io.firn.core.error.FirnException;
 import io.firn.core.error.Place;
@@ -18,8 +20,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The values that a condition names, to find them where rows are kept as text: a reject could not
@@ -46,8 +50,13 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
   /** What is left of an accented letter in Latin-1, once its bytes are read as UTF-8. */
   private static final String UNREADABLE = "|\\x{fffd}";
 
-  /** Reads a condition on a table's columns, or refuses it with its place. */
-  public static Mentions of(String condition, List<Field> columns, Instant now) {
+  /**
+   * Reads a condition on a table's columns, or refuses it with its place.
+   *
+   * @param otherNames those that a column or a field has in files, or had before
+   */
+  public static Mentions of(
+      String condition, List<Field> columns, Multimap<String, String> otherNames, Instant now) {
     Map<String, Expr> row = new LinkedHashMap<>();
     columns.forEach(
         column -> row.put(column.name(), new Expr.Column(column.name(), column.type())));
@@ -59,7 +68,7 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
           "the condition is random",
           "name the rows by their values");
     }
-    return of(typed);
+    return of(typed, otherNames);
   }
 
   /** The test, for SQL that gives a row's text and the path of its file. */
@@ -72,20 +81,26 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
     return words.stream().anyMatch(word -> word.matcher(text).find());
   }
 
-  private static Mentions of(Expr condition) {
+  private static Mentions of(Expr condition, Multimap<String, String> otherNames) {
     if (!(condition instanceof Expr.Call call)) {
       return NONE;
     }
     List<Expr> sides = call.children();
     return switch (call.op()) {
-      case AND, OR -> joined(call.op(), sides.stream().map(Mentions::of).toList());
+      case AND, OR -> joined(call.op(), sides.stream().map(side -> of(side, otherNames)).toList());
       case EQUAL ->
           joined(
               Op.AND,
-              List.of(equality(sides.get(0), sides.get(1)), equality(sides.get(1), sides.get(0))));
+              List.of(
+                  equality(sides.get(0), sides.get(1), otherNames),
+                  equality(sides.get(1), sides.get(0), otherNames)));
       case IN ->
           joined(
-              Op.OR, sides.stream().skip(1).map(choice -> equality(sides.get(0), choice)).toList());
+              Op.OR,
+              sides.stream()
+                  .skip(1)
+                  .map(choice -> equality(sides.get(0), choice, otherNames))
+                  .toList());
       default -> NONE;
     };
   }
@@ -106,7 +121,8 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
             known.stream().flatMap(part -> part.words.stream()).toList());
   }
 
-  private static Mentions equality(Expr column, Expr constant) {
+  private static Mentions equality(
+      Expr column, Expr constant, Multimap<String, String> otherNames) {
     Expr bare = uncast(column);
     String key =
         bare instanceof Expr.Column whole
@@ -123,10 +139,16 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
     }
     // JSON that has the column's key must have the value there. Any other text may have it
     // anywhere.
-    String named = "(?i:\"" + escaped(key) + "\")\\s*:";
-    String word = word(literal.text());
+    List<String> names = Stream.concat(Stream.of(key), otherNames.get(key).stream()).toList();
+    String named = "\"" + anyOf(names, Mentions::escaped) + "\"\\s*:";
+    String word = word(literal.type() == STRING ? escaped(literal.text()) : number(literal.text()));
     String regex = "(?s)" + named + "\\s*\"?" + word + "|^(?!.*" + named + ").*" + word;
-    String folder = "/(?i:" + inFolder(key) + ")=" + inFolder(literal.text()) + "/";
+    String folder =
+        "/"
+            + anyOf(names, Mentions::inFolder)
+            + "="
+            + (literal.type() == STRING ? inFolder(literal.text()) : number(literal.text()))
+            + "/";
     return new Mentions(
         Set.of(literal.text()),
         "(" + like(SUBJECT, regex) + " OR " + like(PATH, folder) + ")",
@@ -156,8 +178,32 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
     return value instanceof Expr.Cast cast ? uncast(cast.value()) : value;
   }
 
-  private static String word(String value) {
-    return WORD_START + escaped(value) + "(?!" + WORD + ")";
+  private static String word(String regex) {
+    return WORD_START + regex + "(?!" + WORD + ")";
+  }
+
+  /** Matches names as a load does, whatever their case, spaces and punctuation. */
+  private static String anyOf(List<String> names, UnaryOperator<String> spelling) {
+    String between = "(?:[ _.-]|%20)*";
+    return names.stream()
+        .map(
+            name ->
+                name.codePoints()
+                    .filter(letter -> " _.-".indexOf(letter) < 0)
+                    .mapToObj(letter -> spelling.apply(Character.toString(letter)))
+                    .collect(joining(between, between, between)))
+        .collect(joining("|", "(?i:", ")"));
+  }
+
+  /** Matches a whole number with zeros round it, or with its thousands grouped. */
+  private static String number(String whole) {
+    String digits = CharMatcher.is('-').removeFrom(whole);
+    StringBuilder regex = new StringBuilder(whole.startsWith("-") ? "-0*" : "0*");
+    for (int i = 0; i < digits.length(); i++) {
+      regex.append(i > 0 && (digits.length() - i) % 3 == 0 ? "[,.' \\x{a0}\\x{202f}]?" : "");
+      regex.append(escaped(digits.substring(i, i + 1)));
+    }
+    return regex + "(?:\\.0+)?";
   }
 
   /** Matches a value as it is, and as JSON, CSV or SQL may escape it. */

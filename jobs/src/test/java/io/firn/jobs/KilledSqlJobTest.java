@@ -40,6 +40,7 @@ class KilledSqlJobTest {
               SELECT sum(n) AS n, k FROM db.t, UNNEST(ARRAY['a', 'b', 'd']) u (k) GROUP BY k
             to: lake/out/
             partition-by: k
+            mode: overwrite
         read:
           sql: {files: {o: lake/out/}, run: "SELECT array_join(array_agg(k || CAST(n AS varchar) ORDER BY k), ' ') AS found FROM o"}
       """;

@@ -50,7 +50,7 @@ record Fragments(Loader.Parts parts, LoadRequest request, Lanes.Lane lane, Docke
           && !start.origin().byKey()
           && !fits
           && lane.table().orElseThrow().isOnlyInferred()
-          && parts.ledger().isOnlyLoadOf(start, lane.table().orElseThrow())) {
+          && parts.ledger().past().isOnlyLoadOf(start, lane.table().orElseThrow())) {
         lane.drop();
         lane.commit(
             Batch.of(

@@ -100,11 +100,16 @@ record OverwriteGuard(
         files.stream()
             .flatMap(
                 file ->
-                    ledger.firstRefusal(file.source(), file.content(), request.table()).stream())
+                    ledger
+                        .past()
+                        .firstRefusal(file.source(), file.content(), request.table())
+                        .stream())
             .toList();
     return refusals.stream()
         .max(Comparator.comparingLong(Load::id))
-        .filter(first -> refusals.size() == files.size() && ledger.hasOverwriteAfter(first, table))
+        .filter(
+            first ->
+                refusals.size() == files.size() && ledger.past().hasOverwriteAfter(first, table))
         .filter(
             first ->
                 request.options().overwriteScope() == LoadOptions.OverwriteScope.TABLE
@@ -119,6 +124,7 @@ record OverwriteGuard(
         file.stamp().map(stamp -> stamp.modified().toEpochMilli()).orElse(Long.MAX_VALUE);
     return parts
         .ledger()
+        .past()
         .overwrittenAs(file.content(), file.inode(), table)
         .filter(load -> load.source().equals(file.source()) || modified <= load.origin().atMillis())
         .isPresent();

@@ -49,7 +49,8 @@ record Portions(List<Load> skipped, List<List<Arrival>> commits) {
                       table
                           .flatMap(
                               found ->
-                                  parts.ledger().loadedFrom(source, found).stream().findFirst())
+                                  parts.ledger().past().loadedFrom(source, found).stream()
+                                      .findFirst())
                           .filter(latest -> latest.origin().inode() == version.inode()));
       if (same.isPresent()) {
         portions.skipped.add(same.get().with(Outcome.SKIPPED, Load.Rows.NONE, null, null));

@@ -173,7 +173,7 @@ public final class Retirement {
    * have brought them back.
    */
   void sweep(Candidate file, boolean replaces, LakeTable table) {
-    List<Load> earlier = ledger.takenOutFrom(file.source(), table);
+    List<Load> earlier = ledger.past().takenOutFrom(file.source(), table);
     if (!earlier.isEmpty()
         && (replaces
             || earlier.get(0).content().equals(file.content())

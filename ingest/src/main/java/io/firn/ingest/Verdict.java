@@ -33,7 +33,7 @@ record Verdict(
 
   /** Judges a file as if its unfinished start had never been loaded. */
   static Verdict on(Candidate file, LakeTable table, Ledger ledger, LoadRequest request) {
-    List<Load> samePath = new ArrayList<>(ledger.loadedFrom(file.source(), table));
+    List<Load> samePath = new ArrayList<>(ledger.past().loadedFrom(file.source(), table));
     Load start =
         startOf(file, samePath, table, ledger)
             .filter(load -> load.origin().byKey() == request.options().upserts())
@@ -46,7 +46,7 @@ record Verdict(
         options.upserts() ? Iterables.limit(samePath, start == null ? 1 : 0) : samePath) {
       if (earlier.content().equals(file.content())
           && !(options.upserts() && request.force())
-          && !(options.overwrites() && ledger.hasOverwriteAfter(earlier, table))) {
+          && !(options.overwrites() && ledger.past().hasOverwriteAfter(earlier, table))) {
         return new Verdict(earlier, null, null, start);
       }
     }
@@ -87,6 +87,7 @@ record Verdict(
         && !(options.overwrites() && request.files().size() > 1)) {
       hold =
           ledger
+              .past()
               .loadedCopy(file.content(), file.source(), table)
               .map(copy -> copyOf(file, copy.source() + ", load " + copy.id()))
               .orElse(null);
@@ -105,8 +106,9 @@ record Verdict(
             && options.orderBy() == null
             && table.layout().definition().orderBy() == null
         ? ledger
+            .past()
             .firstRefusal(file.source(), file.content(), request.table())
-            .flatMap(first -> ledger.upsertAfter(first, table))
+            .flatMap(first -> ledger.past().upsertAfter(first, table))
             .map(
                 later ->
                     olderThanRows(
@@ -149,7 +151,7 @@ record Verdict(
                         && file.startsWith(latest.content()));
     return inPlace.or(
         () ->
-            ledger.provisionalWithInode(file.inode(), table).stream()
+            ledger.past().provisionalWithInode(file.inode(), table).stream()
                 .filter(
                     load ->
                         !Files.exists(Path.of(load.source()))

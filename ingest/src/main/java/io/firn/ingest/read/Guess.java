@@ -3,9 +3,6 @@ package io.firn.ingest.read;
 import static io.firn.core.type.Scalar.BIGINT;
 import static io.firn.core.type.Scalar.BOOLEAN;
 import static io.firn.core.type.Scalar.DATE;
-import static io.firn.core.type.Scalar.DOUBLE;
-import static io.firn.core.type.Scalar.FLOAT;
-import static io.firn.core.type.Scalar.INT;
 import static io.firn.core.type.Scalar.STRING;
 import static io.firn.core.type.Scalar.TIMESTAMP;
 import static io.firn.core.type.Scalar.TIMESTAMPTZ;
@@ -23,7 +20,6 @@ import io.firn.core.project.FileOptions;
 import io.firn.core.project.TableDefinition;
 import io.firn.core.type.ArrayType;
 import io.firn.core.type.DataType;
-import io.firn.core.type.DecimalType;
 import io.firn.core.type.Field;
 import io.firn.core.type.MapType;
 import io.firn.core.type.StructType;
@@ -299,7 +295,7 @@ public final class Guess {
     if (type instanceof MapType map) {
       return new MapType(map.key(), element().widen(map.value()));
     }
-    return declared == null ? numbers.widen(type) : wider(type, declared);
+    return declared == null ? numbers.widen(type) : StatedTypes.wider(type, declared);
   }
 
   void merge(Guess other) {
@@ -327,7 +323,7 @@ public final class Guess {
     declared =
         declared == null || other.declared == null
             ? (declared == null ? other.declared : declared)
-            : common(declared, other.declared);
+            : StatedTypes.common(declared, other.declared);
   }
 
   private boolean hasBothOrders() {
@@ -364,35 +360,6 @@ public final class Guess {
     boolean isTooWide =
         struct.fields().isEmpty() && grown.leaves().count() > MOST_LEAVES && !statesType();
     return types.isEmpty() || isTooWide ? STRING : grown;
-  }
-
-  /**
-   * For two files of one new column. Pandas writes whole numbers as doubles once one is missing.
-   */
-  private static DataType common(DataType type, DataType other) {
-    if (type instanceof DecimalType own && other instanceof DecimalType theirs) {
-      int scale = Math.max(own.scale(), theirs.scale());
-      int digits = Math.max(own.wholeDigits(), theirs.wholeDigits()) + scale;
-      return digits <= DecimalType.MAX_PRECISION
-          ? new DecimalType(digits, scale)
-          : wider(type, other);
-    }
-    if (type.isTime() && other.isTime()) {
-      return type == TIMESTAMPTZ || other == DATE ? type : other;
-    }
-    return (type.isWhole() && other.isFloating()) || (type.isFloating() && other.isWhole())
-        ? DOUBLE
-        : wider(type, other);
-  }
-
-  private static DataType wider(DataType type, DataType other) {
-    if (type instanceof DecimalType own
-        && other instanceof DecimalType theirs
-        && own.wholeDigits() < theirs.wholeDigits()) {
-      return new DecimalType(
-          Math.min(DecimalType.MAX_PRECISION, theirs.wholeDigits() + own.scale()), own.scale());
-    }
-    return (type == INT && other == BIGINT) || (type == FLOAT && other == DOUBLE) ? other : type;
   }
 
   private Guess fieldOf(String key) {

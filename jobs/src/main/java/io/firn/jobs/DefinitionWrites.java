@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashBiMap;
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Sets;
 import io.firn.core.TableName;
@@ -68,11 +70,11 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Multimap<String, String> fedTables = tablesOfNewStreams(lake, after);
+    Consumer<Statements> feeds = handOverFeeds(lake, after);
     MovedFiles moved = movedFiles(state, after);
     return sql -> {
       moved.store(sql);
-      fedTables.forEach((stream, table) -> StreamBook.inherit(sql, stream, table));
+      feeds.accept(sql);
       gone.forEach(handle -> Definitions.remove(sql, handle.kind(), handle.name()));
       proposal
           .stored()
@@ -123,16 +125,39 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
     return moved;
   }
 
-  /** Their ids, by stream. A table that is being renamed still has its old name. */
-  private Multimap<String, String> tablesOfNewStreams(Lake lake, Live after) {
+  /**
+   * A stream that takes the place of another, into the same tables, goes on from what that was fed.
+   * It does so if it is new, or if a rule turns to it.
+   */
+  private Consumer<Statements> handOverFeeds(Lake lake, Live after) {
     Map<TableName, TableName> oldNames = HashBiMap.create(proposal.moves()).inverse();
-    Multimap<String, String> ids = HashMultimap.create();
-    for (String name : Sets.difference(after.streams.keySet(), before.streams.keySet())) {
-      for (TableName table : requireNonNull(after.streams.get(name)).into()) {
-        lake.idOf(oldNames.getOrDefault(table, table)).ifPresent(id -> ids.put(name, id));
+    Multimap<String, String> forerunners = HashMultimap.create();
+    for (String rule : Sets.intersection(before.rules.keySet(), after.rules.keySet())) {
+      String from = before.rule(rule).definition().start();
+      String to = after.rule(rule).definition().start();
+      StreamDefinition old = before.streams.get(from);
+      StreamDefinition next = after.streams.get(to);
+      if (old != null
+          && next != null
+          && !from.equals(to)
+          && Set.copyOf(old.into()).equals(Set.copyOf(next.into()))) {
+        forerunners.put(to, from);
       }
     }
-    return ids;
+    Map<String, Set<String>> tables =
+        Maps.toMap(
+            Sets.union(
+                Sets.difference(after.streams.keySet(), before.streams.keySet()),
+                forerunners.keySet()),
+            name ->
+                lake.idsOf(
+                    Lists.transform(
+                        requireNonNull(after.streams.get(name)).into(),
+                        table -> oldNames.getOrDefault(table, table))));
+    return sql -> {
+      tables.forEach((stream, ids) -> StreamBook.inherit(sql, stream, ids));
+      forerunners.forEach((to, from) -> StreamBook.copyLastingKeys(sql, from, to));
+    };
   }
 
   /** What the API takes is drift to its owner, until any owner but the API has had its say. */

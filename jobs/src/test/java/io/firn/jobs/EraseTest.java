@@ -176,7 +176,7 @@ class EraseTest {
     world.firn.loadText(
         "db.t",
         "csv",
-        "id,n\n004217,x\n\"4,217\",x\n4217.0,x\n42170,x\n4217.5,x\n",
+        "id,n\n004217,x\n\"4,217\",x\n4217.0,x\n42170,x\n4217.5,x\n4,217,x\n10:4217,x\n",
         "on-bad-row=reject");
     world.firn.loadText(
         "db.t",
@@ -188,7 +188,7 @@ class EraseTest {
     erase("id = 4217", false);
 
     assertThat(world.firn.rows("SELECT original FROM db.t_rejects ORDER BY line"))
-        .containsExactly("42170,x", "4217.5,x");
+        .containsExactly("42170,x", "4217.5,x", "4,217,x", "10:4217,x");
   }
 
   @Test

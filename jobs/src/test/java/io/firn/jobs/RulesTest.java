@@ -253,6 +253,29 @@ class RulesTest {
     assertThat(rig.firn.rows("SELECT id FROM db.t")).isEmpty();
   }
 
+  @Test
+  void anApplyOffersAMarkedFolderAgain() {
+    applyLoad("mode: overwrite", ", done-marker: _SUCCESS");
+    rig.drop("landing/a/1.csv", "id,v\n1,1\nx,1\n");
+    rig.drop("landing/a/_SUCCESS", "");
+    rig.serve();
+    rig.ended("load", 1);
+
+    applyLoad("mode: overwrite, on-bad-row: reject", ", done-marker: _SUCCESS");
+
+    rig.ended("load", 2);
+    assertThat(rig.firn.rows("SELECT id FROM db.t")).containsExactly("1");
+  }
+
+  @Test
+  void anOverwriteDoesNotLeaveOutWhatWaitsForItsMarker() {
+    applyLoad("mode: overwrite", ", done-marker: .done");
+    rig.drop("landing/1.csv", "id,v\n1,1\n");
+    rig.serve();
+
+    assertThat(rig.run("load", "{}").run().failure().cause()).contains("waits for its marker");
+  }
+
   private void applyLoad(String options, String ofRule) {
     rig.apply(
         """

@@ -760,6 +760,24 @@ class StreamsTest {
   }
 
   @Test
+  void aStreamThatARuleTurnsToGoesOnFromTheOthersFeed() throws IOException {
+    String project =
+        """
+        stores: {logs: {url: logs}}
+        streams: {old: {into: db.t}, next: {into: db.t}}
+        rules: {r: {files: logs/**, start: %s}}
+        """;
+    rig.apply(TABLE + project.formatted("old"));
+    streamer().feed("old", rig.firn.write("a.log", "{\"id\":1}\n"));
+    streamer().flush("old");
+
+    rig.apply(TABLE + project.formatted("next"));
+
+    assertThat(streamer().feed("next", rig.firn.write("a.log", "{\"id\":1}\n{\"id\":2}\n")))
+        .isEqualTo(1);
+  }
+
+  @Test
   void onlyANewStreamGoesOnFromWhatARemovedOneWasFed() throws IOException {
     String streams =
         TABLE

@@ -1,5 +1,7 @@
 package io.firn.lake;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Suppliers;
 import io.firn.core.TableName;
 import io.firn.core.error.BadText;
@@ -22,6 +24,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -149,9 +152,13 @@ public final class Lake implements AutoCloseable {
         .toList();
   }
 
-  /** Empty if there is no such table, or none that Firn can open. */
-  public Optional<String> idOf(TableName name) {
-    return isHusk(name) ? Optional.empty() : find(name).map(LakeTable::id);
+  /** Leaves out the tables that are missing, or that Firn cannot open. */
+  public Set<String> idsOf(List<TableName> names) {
+    return names.stream()
+        .filter(name -> !isHusk(name))
+        .flatMap(name -> find(name).stream())
+        .map(LakeTable::id)
+        .collect(toSet());
   }
 
   /** Each table as it is now. */

@@ -1,6 +1,7 @@
 package io.firn.ingest.stream;
 
 import com.google.common.collect.ImmutableMap;
+import io.firn.core.Ids;
 import io.firn.core.project.Definitions;
 import io.firn.core.project.Kind;
 import io.firn.core.state.Statements;
@@ -83,16 +84,16 @@ public record StreamBook(
         UUID.randomUUID().toString());
   }
 
-  /** Gives a new stream the keys of the files that removed streams fed to a table. */
-  public static void inherit(Statements sql, String stream, String tableId) {
-    copyLastingKeys(sql, keeper(tableId), stream);
+  /** Gives a stream the keys of the files that removed streams fed to the very same tables. */
+  public static void inherit(Statements sql, String stream, Set<String> tableIds) {
+    copyLastingKeys(sql, keeper(tableIds), stream);
   }
 
-  private static String keeper(String tableId) {
-    return "table " + tableId;
+  private static String keeper(Set<String> tableIds) {
+    return "tables " + Ids.of(tableIds.stream().sorted().toArray());
   }
 
-  private static void copyLastingKeys(Statements sql, String from, String to) {
+  public static void copyLastingKeys(Statements sql, String from, String to) {
     sql.run(
         "INSERT INTO put_keys SELECT ?, put_key, first_record, expires_at FROM put_keys WHERE"
             + " stream = ? AND expires_at IS NULL ON CONFLICT DO NOTHING",
@@ -101,8 +102,10 @@ public record StreamBook(
   }
 
   /** Takes the ids of its tables, which keep the keys of the files that it was fed. */
-  static void end(Statements sql, String stream, List<String> tableIds) {
-    tableIds.forEach(table -> copyLastingKeys(sql, stream, keeper(table)));
+  static void end(Statements sql, String stream, Set<String> tableIds) {
+    if (!tableIds.isEmpty()) {
+      copyLastingKeys(sql, stream, keeper(tableIds));
+    }
     Definitions.remove(sql, Kind.STREAM, stream);
     sql.run("DELETE FROM streams WHERE name = ?", stream);
     sql.run("DELETE FROM put_keys WHERE stream = ?", stream);

@@ -76,8 +76,7 @@ public final class Streamer implements AutoCloseable {
     }
 
     void end(String name, StreamDefinition stream) {
-      List<String> tables =
-          stream.into().stream().flatMap(table -> loading.lake().idOf(table).stream()).toList();
+      Set<String> tables = loading.lake().idsOf(stream.into());
       state.write(sql -> StreamBook.end(sql, name, tables));
     }
 

@@ -169,5 +169,11 @@ public record Arrivals(StateDatabase state, Storage storage) {
         "DELETE FROM arrivals WHERE NOT predates_rule AND (rule, source) IN (SELECT rule, source"
             + " FROM loads WHERE unresolved AND table_name = ?)",
         table.toString());
+    // An overwrite may have been started by its folder's marker.
+    sql.run(
+        "DELETE FROM arrivals WHERE NOT predates_rule AND (rule, source) IN (SELECT rule, file FROM"
+            + " firings WHERE run IN (SELECT run FROM loads WHERE unresolved AND overwrites AND"
+            + " table_name = ?))",
+        table.toString());
   }
 }

@@ -81,6 +81,7 @@ public final class FeedService implements Service, AutoCloseable {
               source.get().substring(0, source.get().indexOf('/')),
               List.of(source.get()),
               null,
+              false,
               Set.of(),
               Map.of());
       if (!found.problems().isEmpty()) {

@@ -212,6 +212,7 @@ public final class LoadQueue implements Service, AutoCloseable {
             waiting.order.from(),
             waiting.order.sources(),
             waiting.run.origin().rule(),
+            waiting.overwrites(),
             done.stream()
                 .map(load -> sources.arrivals().storage().path(load.source()))
                 .collect(toSet()),

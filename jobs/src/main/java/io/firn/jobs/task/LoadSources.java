@@ -83,11 +83,13 @@ public record LoadSources(
    * The files that are {@code done} are left out, and need not be there any more.
    *
    * @param rule the one that started the run
+   * @param overwrites whether it needs all of its files
    */
   Found find(
       String bound,
       List<String> sources,
       @Nullable String rule,
+      boolean overwrites,
       Set<Path> done,
       Map<String, Path> looked)
       throws IOException {
@@ -108,7 +110,7 @@ public record LoadSources(
       Optional<Set<Path>> marked = markedBy(path, rule);
       if (marked.isPresent()) {
         isWhole = true;
-        listed.addAll(Sets.filter(marked.get(), allowed::matches));
+        named.addAll(Sets.filter(marked.get(), allowed::matches));
       } else if (!(Files.isDirectory(path)
           ? path.startsWith(allowed.base())
           : allowed.matches(path))) {
@@ -126,7 +128,17 @@ public record LoadSources(
         named.add(path);
       }
     }
-    leaveOutUnmarked(listed);
+    for (Path file : unmarked(listed)) {
+      listed.remove(file);
+      if (overwrites) {
+        problems.add(
+            new Problem(
+                Code.FILE_UNSTEADY,
+                Place.of(file),
+                "it waits for its marker, and an overwrite needs all of its files",
+                "run the job again once the marker has come"));
+      }
+    }
     Map<Path, Boolean> files = new LinkedHashMap<>();
     for (Path file : Sets.difference(Sets.union(named, listed), done)) {
       Optional<Stamp> stamp = Stamp.of(file);
@@ -160,18 +172,20 @@ public record LoadSources(
   }
 
   /** A file whose marker has yet to come may be half written. */
-  private void leaveOutUnmarked(Set<Path> listed) {
+  private Set<Path> unmarked(Set<Path> listed) {
     Live now = live.get();
+    Set<Path> unmarked = new TreeSet<>();
     for (Trigger rule : now.rules.values()) {
       if (!listed.isEmpty()
           && rule.definition().doneMarker() != null
           && !now.overwritesByFolder(rule)) {
         for (Watch watch : Watch.of(rule, now, grounds)) {
-          listed.removeAll(
+          unmarked.addAll(
               watch.files().unmarked(listed, files -> arrivals.seenBy(rule.name(), files)));
         }
       }
     }
+    return unmarked;
   }
 
   /** The files of a marker's folder, if a rule has it overwrite as a whole. */

@@ -195,12 +195,21 @@ public record Mentions(Set<String> values, String test, boolean isComplete, List
         .collect(joining("|", "(?i:", ")"));
   }
 
-  /** Matches a whole number with zeros round it, or with its thousands grouped. */
+  /**
+   * Matches a whole number with zeros round it, or with its thousands grouped. A comma groups only
+   * where something else ends the field, and no part of a time is a number.
+   */
   private static String number(String whole) {
+    String withCommas = grouped(whole, ",");
+    return "(?<!\\d:)(?:%1$s|(?<=[\";|\\t])%2$s|%2$s(?=[\";|\\t]))(?!:\\d)"
+        .formatted(grouped(whole, "[.' \\x{a0}\\x{202f}]?"), withCommas);
+  }
+
+  private static String grouped(String whole, String mark) {
     String digits = CharMatcher.is('-').removeFrom(whole);
     StringBuilder regex = new StringBuilder(whole.startsWith("-") ? "-0*" : "0*");
     for (int i = 0; i < digits.length(); i++) {
-      regex.append(i > 0 && (digits.length() - i) % 3 == 0 ? "[,.' \\x{a0}\\x{202f}]?" : "");
+      regex.append(i > 0 && (digits.length() - i) % 3 == 0 ? mark : "");
       regex.append(escaped(digits.substring(i, i + 1)));
     }
     return regex + "(?:\\.0+)?";

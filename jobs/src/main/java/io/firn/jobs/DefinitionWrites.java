@@ -74,6 +74,7 @@ record DefinitionWrites(Intent intent, Proposal proposal, Live before, Instant n
     MovedFiles moved = movedFiles(state, after);
     return sql -> {
       moved.store(sql);
+      moved.paths().forEach((from, to) -> StreamBook.followFile(sql, from, to));
       feeds.accept(sql);
       gone.forEach(handle -> Definitions.remove(sql, handle.kind(), handle.name()));
       proposal

@@ -778,6 +778,26 @@ class StreamsTest {
   }
 
   @Test
+  void aFedFileIsStillKnownOnceItsStoreHasMoved() throws IOException {
+    String project =
+        """
+        stores: {logs: {url: %s}}
+        streams: {s: {into: db.t}}
+        rules: {r: {files: logs/**, start: s}}
+        """;
+    Path file = rig.firn.write("old/a.log", "{\"id\":1}\n");
+    rig.apply(TABLE + project.formatted("old"));
+    streamer().feed("s", file);
+    streamer().flush("s");
+    Files.move(rig.firn.root.resolve("old"), rig.firn.root.resolve("new"));
+
+    rig.apply(TABLE + project.formatted("new"));
+
+    assertThat(streamer().feed("s", rig.firn.write("new/a.log", "{\"id\":1}\n{\"id\":2}\n")))
+        .isEqualTo(1);
+  }
+
+  @Test
   void onlyANewStreamGoesOnFromWhatARemovedOneWasFed() throws IOException {
     String streams =
         TABLE

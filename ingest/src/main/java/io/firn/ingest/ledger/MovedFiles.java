@@ -11,14 +11,15 @@ import java.util.Map;
 public final class MovedFiles {
   private final Map<String, String> paths = new HashMap<>();
 
-  /** Finds the loaded files that have gone from one local folder, and are in another. */
+  /** Finds the known files that have gone from one local folder, and are in another. */
   public void find(StateDatabase state, Path from, Path to) {
     String start = from + "/";
     state
         .read(
             sql ->
                 sql.list(
-                    "SELECT DISTINCT source FROM loads WHERE substr(source, 1, length(?)) = ?",
+                    "SELECT source FROM (SELECT source FROM loads UNION SELECT source FROM"
+                        + " arrivals) known WHERE substr(source, 1, length(?)) = ?",
                     row -> row.getString(1),
                     start,
                     start))
@@ -29,6 +30,11 @@ public final class MovedFiles {
                 paths.put(source, moved.toString());
               }
             });
+  }
+
+  /** Each file's new path, by its old one. */
+  public Map<String, String> paths() {
+    return paths;
   }
 
   public void store(Statements sql) {

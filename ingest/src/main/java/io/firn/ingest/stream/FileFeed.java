@@ -49,9 +49,13 @@ final class FileFeed {
 
   FileFeed(Path file, Intake intake, BiConsumer<String, List<byte[]>> sink) {
     this.file = file;
-    this.keyStart = StreamBook.LASTING_KEY + HASHER.hashCharsTo128Bits(file.toString()) + " ";
+    this.keyStart = keyStartOf(file.toString());
     this.known = new HashSet<>(intake.keysFrom(keyStart).keySet());
     this.sink = sink;
+  }
+
+  static String keyStartOf(String path) {
+    return StreamBook.LASTING_KEY + HASHER.hashCharsTo128Bits(path) + " ";
   }
 
   long read(Path content) throws IOException {

@@ -89,6 +89,19 @@ public record StreamBook(
     copyLastingKeys(sql, keeper(tableIds), stream);
   }
 
+  /** Has every stream know what it was fed of a file under the file's new path. */
+  public static void followFile(Statements sql, String from, String to) {
+    String start = FileFeed.keyStartOf(from);
+    sql.run(
+        "INSERT INTO put_keys SELECT stream, replace(put_key, ?, ?), first_record, expires_at FROM"
+            + " put_keys WHERE stream IN (SELECT name FROM streams) AND put_key BETWEEN ? AND ? ON"
+            + " CONFLICT DO NOTHING",
+        start,
+        FileFeed.keyStartOf(to),
+        start,
+        start + "~");
+  }
+
   private static String keeper(Set<String> tableIds) {
     return "tables " + Ids.of(tableIds.stream().sorted().toArray());
   }
